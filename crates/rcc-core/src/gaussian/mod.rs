@@ -1,0 +1,35 @@
+//! Methods that send one tile of a diagonal Gaussian target against the prior N(0, I).
+
+/// A whitened target: element i is N(shift\[i\], scale\[i\]^2).
+///
+/// The methods rely on the limits that `rcc-codec` checks: the slices are equally long and not
+/// empty, every scale lies in 1e-100..=1e100, and no shift exceeds 2^45 scales.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    /// `(q_mean - p_mean) / p_std`.
+    pub shift: &'a [f64],
+    /// `q_std / p_std`.
+    pub scale: &'a [f64],
+}
+
+/// How hard an encoder searches, from 1 to 9.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort(u32);
+
+impl Effort {
+    /// The effort of this level, if there is one.
+    pub fn new(level: u32) -> Option<Self> {
+        (1..=9).contains(&level).then_some(Self(level))
+    }
+
+    /// The number from 1 to 9.
+    pub fn level(self) -> u32 {
+        self.0
+    }
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self(5)
+    }
+}

@@ -1,0 +1,13 @@
+//! The algorithms of reverse channel coding: distributions and a seed go in, integers come out,
+//! and the same integers and seed give the sample back. This crate knows nothing of bytes; most
+//! users want `rcc-codec`.
+
+pub mod gaussian;
+
+pub mod math;
+
+pub mod random;
+
+pub mod runtime;
+
+pub mod simd;

@@ -1,0 +1,88 @@
+//! The choice of instruction set. No result depends on it.
+
+use std::sync::LazyLock;
+
+/// An instruction set. A vector tier holds a token that exists only where the CPU supports it.
+#[derive(Clone, Copy, Debug)]
+pub enum Tier {
+    /// The plain reference code.
+    Scalar,
+    /// x86-64-v3.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    /// AVX-512 as of Ice Lake and Zen 4.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+    /// The vectors of AArch64.
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+}
+
+impl Tier {
+    /// The tiers that this CPU runs, slowest first.
+    pub fn available() -> Vec<Self> {
+        let tiers = [
+            Some(Self::Scalar),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx512().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::new().as_neon().map(Self::Neon),
+        ];
+        tiers.into_iter().flatten().collect()
+    }
+
+    /// The fastest tier, or the one that the environment variable `RCC_SIMD` names if this CPU
+    /// has it. The variable is read once.
+    pub fn best() -> Self {
+        static BEST: LazyLock<Tier> = LazyLock::new(|| {
+            let cap = std::env::var("RCC_SIMD").unwrap_or_default();
+            let tiers = Tier::available();
+            let named = tiers.iter().find(|tier| tier.name() == cap);
+            *named.unwrap_or(&tiers[tiers.len() - 1])
+        });
+        *BEST
+    }
+
+    /// The name that `RCC_SIMD` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
+        }
+    }
+}
+
+/// `dispatch!(tier, reference, simd => kernel)` evaluates `reference` on the scalar tier, and else
+/// `kernel` with the tier's instructions enabled and its token bound to `simd`.
+/// `dispatch!(tier, code)` compiles the same plain code for every tier, for the compiler to
+/// vectorise. Whatever `kernel` or `code` calls must be `#[inline(always)]`.
+macro_rules! dispatch {
+    ($tier:expr, $reference:expr, $simd:ident => $kernel:expr) => {
+        match $tier {
+            $crate::simd::Tier::Scalar => $reference,
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Tier::Avx2($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Tier::Avx512($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+            }
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Tier::Neon($simd) => {
+                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+            }
+        }
+    };
+    ($tier:expr, $code:expr) => {
+        $crate::simd::dispatch!($tier, $code, simd => $code)
+    };
+}
+pub(crate) use dispatch;
