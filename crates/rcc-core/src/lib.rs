@@ -2,6 +2,8 @@
 //! and the same integers and seed give the sample back. This crate knows nothing of bytes; most
 //! users want `rcc-codec`.
 
+mod exponentials;
+
 pub mod gaussian;
 
 pub mod math;
@@ -9,5 +11,7 @@ pub mod math;
 pub mod random;
 
 pub mod runtime;
+
+pub mod select;
 
 pub mod simd;

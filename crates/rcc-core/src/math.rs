@@ -6,7 +6,7 @@
 use std::f64::consts::{LN_2, SQRT_2};
 
 /// Horner's rule, highest power first.
-#[inline]
+#[inline(always)]
 fn polynomial(coefficients: &[f64], x: f64) -> f64 {
     coefficients[1..]
         .iter()
@@ -14,14 +14,14 @@ fn polynomial(coefficients: &[f64], x: f64) -> f64 {
 }
 
 /// 2 to the power of `exponent`, which must lie in -1022..=1023.
-#[inline]
+#[inline(always)]
 pub fn pow2(exponent: i32) -> f64 {
     debug_assert!((-1022..=1023).contains(&exponent));
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
 /// Splits a positive normal number into a mantissa in [1, 2) and an exponent.
-#[inline]
+#[inline(always)]
 pub fn split(x: f64) -> (f64, i32) {
     let bits = x.to_bits();
     let mantissa = f64::from_bits((bits & ((1 << 52) - 1)) | 1f64.to_bits());
@@ -29,7 +29,7 @@ pub fn split(x: f64) -> (f64, i32) {
 }
 
 /// The natural logarithm of a positive normal number, to a relative 1e-15.
-#[inline]
+#[inline(always)]
 pub fn ln(x: f64) -> f64 {
     // ln m = 2 (t + t^3 / 3 + t^5 / 5 + ...) with t = (m - 1) / (m + 1), and |t| < 0.172.
     const SERIES: [f64; 10] = [
