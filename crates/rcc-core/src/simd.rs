@@ -9,13 +9,13 @@ pub enum Tier {
     Scalar,
     /// x86-64-v3.
     #[cfg(target_arch = "x86_64")]
-    Avx2(fearless_simd::Avx2),
-    /// AVX-512 as of Ice Lake and Zen 4.
+    Avx2(pulp::x86::V3),
+    /// x86-64-v4: AVX-512 F, BW, CD, DQ and VL.
     #[cfg(target_arch = "x86_64")]
-    Avx512(fearless_simd::Avx512),
+    Avx512(pulp::x86::V4),
     /// The vectors of AArch64.
     #[cfg(target_arch = "aarch64")]
-    Neon(fearless_simd::Neon),
+    Neon(pulp::aarch64::Neon),
 }
 
 impl Tier {
@@ -24,11 +24,11 @@ impl Tier {
         let tiers = [
             Some(Self::Scalar),
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::new().as_avx2().map(Self::Avx2),
+            pulp::x86::V3::try_new().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::new().as_avx512().map(Self::Avx512),
+            pulp::x86::V4::try_new().map(Self::Avx512),
             #[cfg(target_arch = "aarch64")]
-            fearless_simd::Level::new().as_neon().map(Self::Neon),
+            pulp::aarch64::Neon::try_new().map(Self::Neon),
         ];
         tiers.into_iter().flatten().collect()
     }
@@ -69,15 +69,15 @@ macro_rules! dispatch {
             $crate::simd::Tier::Scalar => $reference,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Tier::Avx2($simd) => {
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+                $simd.vectorize(#[inline(always)] || $kernel)
             }
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Tier::Avx512($simd) => {
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+                $simd.vectorize(#[inline(always)] || $kernel)
             }
             #[cfg(target_arch = "aarch64")]
             $crate::simd::Tier::Neon($simd) => {
-                fearless_simd::Simd::vectorize($simd, #[inline(always)] || $kernel)
+                $simd.vectorize(#[inline(always)] || $kernel)
             }
         }
     };
@@ -86,3 +86,17 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_scalar_tier_runs_the_reference() {
+        for tier in Tier::available() {
+            println!("tier {}", tier.name());
+            let reference = dispatch!(tier, true, _simd => false);
+            assert_eq!(reference, tier.name() == "scalar");
+        }
+    }
+}
