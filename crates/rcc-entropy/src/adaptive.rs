@@ -1,0 +1,199 @@
+//! Models that learn their law by counting what they have coded.
+
+use crate::{Error, Model, RangeDecoder, RangeEncoder, Uniform, bit_length};
+
+/// A flag whose odds are the counts of its two values so far.
+///
+/// The default starts both counts at one half, which is the Krichevsky-Trofimov estimator. Old
+/// counts fade over some 8,000 values, and a constant flag settles at 0.00013 bit.
+#[derive(Clone, Copy, Debug)]
+pub struct AdaptiveBit {
+    /// Twice the counts of `false` and `true`.
+    weights: [u32; 2],
+}
+
+impl AdaptiveBit {
+    const MAX_TOTAL: u64 = 1 << 14;
+
+    /// Starts as if `false` and `true` had been seen that many times. Zero counts as one half.
+    pub fn new(false_weight: u32, true_weight: u32) -> Self {
+        let weights = [false_weight, true_weight].map(|count| count.saturating_mul(2).max(1));
+        let mut model = Self { weights };
+        model.fade();
+        model
+    }
+
+    #[inline]
+    fn total(&self) -> u64 {
+        u64::from(self.weights[0]) + u64::from(self.weights[1])
+    }
+
+    #[inline]
+    fn learn(&mut self, value: bool) {
+        self.weights[usize::from(value)] += 2;
+        self.fade();
+    }
+
+    #[inline]
+    fn fade(&mut self) {
+        while self.total() > Self::MAX_TOTAL {
+            halve(&mut self.weights);
+        }
+    }
+
+    /// The first slot of `value`, and how many it has.
+    #[inline]
+    fn slots(&self, value: bool) -> (u64, u64) {
+        let [no, yes] = self.weights.map(u64::from);
+        if value { (no, yes) } else { (0, no) }
+    }
+}
+
+impl Default for AdaptiveBit {
+    fn default() -> Self {
+        Self::new(0, 0)
+    }
+}
+
+impl Model for AdaptiveBit {
+    type Value = bool;
+
+    #[inline]
+    fn encode(&mut self, encoder: &mut RangeEncoder, value: bool) {
+        let (start, size) = self.slots(value);
+        encoder.put(start, size, self.total());
+        self.learn(value);
+    }
+
+    #[inline]
+    fn decode(&mut self, decoder: &mut RangeDecoder) -> Result<bool, Error> {
+        let value = decoder.take(self.total(), |slot| {
+            let value = slot >= self.weights[0].into();
+            let (start, size) = self.slots(value);
+            (value, start, size)
+        })?;
+        self.learn(value);
+        Ok(value)
+    }
+}
+
+/// Rounds up, so that no value becomes impossible.
+fn halve(weights: &mut [u32]) {
+    for weight in weights {
+        *weight = weight.div_ceil(2);
+    }
+}
+
+/// A `u64` has 0 to 64 bits.
+const LENGTHS: usize = 65;
+/// How many bits after the leading one are learnt. Later ones are close to uniform in a smooth law.
+const LEARNT_BITS: u32 = 3;
+
+/// Any `u64`. Learns the law of the bit length, and for each length that of the leading four bits.
+///
+/// On first use 0 costs 1.5 bits, 1 costs 2.5, 3 costs 4.3 and 100 costs 11.5. That starting law
+/// weighs as much as two values, so the second value of any length already costs little.
+#[derive(Clone, Debug)]
+pub struct AdaptiveInteger {
+    lengths: [u32; LENGTHS],
+    total: u64,
+    /// For each length a binary tree, indexed by the value's bits so far from its leading one.
+    trees: [[AdaptiveBit; 1 << LEARNT_BITS]; LENGTHS],
+}
+
+impl AdaptiveInteger {
+    const INCREMENT: u32 = 1 << 12;
+    const MAX_TOTAL: u64 = 1 << 24;
+
+    #[inline]
+    fn learn(&mut self, length: usize) {
+        self.lengths[length] += Self::INCREMENT;
+        self.total += u64::from(Self::INCREMENT);
+        if self.total > Self::MAX_TOTAL {
+            halve(&mut self.lengths);
+            self.total = self.lengths.iter().sum::<u32>().into();
+        }
+    }
+}
+
+impl Default for AdaptiveInteger {
+    fn default() -> Self {
+        // The sum of 1 / ((n + 2)(n + 3)) over all n is 1/2.
+        let lengths = std::array::from_fn(|n| 4 * Self::INCREMENT / ((n + 2) * (n + 3)) as u32);
+        Self {
+            lengths,
+            total: lengths.iter().sum::<u32>().into(),
+            trees: [[AdaptiveBit::new(1, 1); 1 << LEARNT_BITS]; LENGTHS],
+        }
+    }
+}
+
+/// Splits the bits after the leading one of a value of `length` bits into the learnt and the raw.
+fn learnt_and_raw(length: usize) -> (u32, u32) {
+    let bits = length.saturating_sub(1) as u32;
+    (bits.min(LEARNT_BITS), bits.saturating_sub(LEARNT_BITS))
+}
+
+impl Model for AdaptiveInteger {
+    type Value = u64;
+
+    fn encode(&mut self, encoder: &mut RangeEncoder, value: u64) {
+        let length = bit_length(value) as usize;
+        encoder.put_weighted(length, &self.lengths, self.total);
+        self.learn(length);
+        let (learnt, raw) = learnt_and_raw(length);
+        for bit in (raw..raw + learnt).rev() {
+            let node = (value >> (bit + 1)) as usize;
+            self.trees[length][node].encode(encoder, value >> bit & 1 == 1);
+        }
+        Uniform::bits(raw).encode(encoder, value % (1 << raw));
+    }
+
+    fn decode(&mut self, decoder: &mut RangeDecoder) -> Result<u64, Error> {
+        let length = decoder.take_weighted(&self.lengths, self.total)?;
+        self.learn(length);
+        let (learnt, raw) = learnt_and_raw(length);
+        let mut node = length.min(1);
+        for _ in 0..learnt {
+            node = 2 * node + usize::from(self.trees[length][node].decode(decoder)?);
+        }
+        Ok((node as u64) << raw | Uniform::bits(raw).decode(decoder)?)
+    }
+}
+
+/// Any `i64`: its magnitude as an [`AdaptiveInteger`] and, unless that is 0, a learnt sign.
+#[derive(Clone, Debug)]
+pub struct AdaptiveSigned {
+    magnitude: AdaptiveInteger,
+    negative: AdaptiveBit,
+}
+
+impl Default for AdaptiveSigned {
+    fn default() -> Self {
+        Self {
+            magnitude: AdaptiveInteger::default(),
+            negative: AdaptiveBit::new(1, 1),
+        }
+    }
+}
+
+impl Model for AdaptiveSigned {
+    type Value = i64;
+
+    fn encode(&mut self, encoder: &mut RangeEncoder, value: i64) {
+        self.magnitude.encode(encoder, value.unsigned_abs());
+        if value != 0 {
+            self.negative.encode(encoder, value < 0);
+        }
+    }
+
+    fn decode(&mut self, decoder: &mut RangeDecoder) -> Result<i64, Error> {
+        let magnitude = self.magnitude.decode(decoder)?;
+        let value = if magnitude != 0 && self.negative.decode(decoder)? {
+            0i64.checked_sub_unsigned(magnitude)
+        } else {
+            0i64.checked_add_unsigned(magnitude)
+        };
+        value.ok_or(Error::Corrupt)
+    }
+}

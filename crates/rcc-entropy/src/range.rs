@@ -1,0 +1,231 @@
+//! The range coder.
+//!
+//! A message is a binary fraction, and each symbol narrows the interval that holds it. `low` and
+//! `range` give that interval in a window of eight bytes, which slides right a byte at a time to
+//! keep `range >= 2^56`. A symbol takes `size` of `total <= 2^32` equal slots, so rounding a slot
+//! down costs less than 2^-23 bit.
+
+use std::borrow::Cow;
+
+use crate::Error;
+
+/// The most slots that an interval may be cut into.
+pub(crate) const MAX_TOTAL: u64 = 1 << 32;
+
+const FULL_RANGE: u64 = u64::MAX;
+const WINDOW_BYTES: usize = 8;
+
+/// The width of one of `total` slots.
+#[inline]
+fn slot_width(range: u64, total: u64) -> u64 {
+    debug_assert!((1..=MAX_TOTAL).contains(&total));
+    if total.is_power_of_two() {
+        range >> total.trailing_zeros()
+    } else {
+        range / total
+    }
+}
+
+/// The shortest bytes that keep a message inside an interval whatever follows them.
+struct Ending {
+    length: usize,
+    /// From `low` up to the window that holds those bytes and then zeros.
+    distance: u64,
+}
+
+impl Ending {
+    fn of(low: u64, range: u64) -> Self {
+        let with_length = |length| Self {
+            length,
+            distance: low.wrapping_neg() & free_bits(length),
+        };
+        if range == FULL_RANGE {
+            return with_length(0);
+        }
+        let short = with_length(1);
+        if short.distance + free_bits(1) < range {
+            short
+        } else {
+            // Two bytes leave 2^48 values free, and 2^49 <= range.
+            with_length(2)
+        }
+    }
+}
+
+/// The bits of the window that come after its first `length` bytes.
+fn free_bits(length: usize) -> u64 {
+    u64::MAX >> (8 * length)
+}
+
+/// Writes the values that [`Model`](crate::Model)s give it.
+#[derive(Clone, Debug)]
+pub struct RangeEncoder {
+    bytes: Vec<u8>,
+    low: u64,
+    range: u64,
+}
+
+impl Default for RangeEncoder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl RangeEncoder {
+    /// Starts an empty message.
+    pub fn new() -> Self {
+        Self {
+            bytes: Vec::new(),
+            low: 0,
+            range: FULL_RANGE,
+        }
+    }
+
+    /// Ends the message, less than 9 bits above its information content.
+    ///
+    /// It decodes the same whatever bytes follow it.
+    pub fn finish(mut self) -> Vec<u8> {
+        let ending = Ending::of(self.low, self.range);
+        self.raise_low(ending.distance);
+        self.bytes.extend(&self.low.to_be_bytes()[..ending.length]);
+        self.bytes
+    }
+
+    /// Narrows the interval to slots `start .. start + size` of `total`.
+    #[inline]
+    pub(crate) fn put(&mut self, start: u64, size: u64, total: u64) {
+        debug_assert!(size > 0 && start + size <= total);
+        let width = slot_width(self.range, total);
+        self.raise_low(start * width);
+        self.range = size * width;
+
+        // Writing the whole window and taking some back is faster than a loop over its bytes.
+        let slide = self.range.leading_zeros() / 8;
+        let length = self.bytes.len() + slide as usize;
+        self.bytes.extend_from_slice(&self.low.to_be_bytes());
+        self.bytes.truncate(length);
+        self.low <<= 8 * slide;
+        self.range <<= 8 * slide;
+    }
+
+    /// Codes `index` with a probability in proportion to its weight. `total` is the weights' sum.
+    #[inline]
+    pub(crate) fn put_weighted(&mut self, index: usize, weights: &[u32], total: u64) {
+        let start = weights[..index].iter().copied().map(u64::from).sum();
+        self.put(start, weights[index].into(), total);
+    }
+
+    #[inline]
+    fn raise_low(&mut self, amount: u64) {
+        let mut carry;
+        (self.low, carry) = self.low.overflowing_add(amount);
+        let mut written = self.bytes.iter_mut().rev();
+        while carry && let Some(byte) = written.next() {
+            (*byte, carry) = byte.overflowing_add(1);
+        }
+    }
+}
+
+/// Reads the values of a [`RangeEncoder`]'s message.
+///
+/// A value is returned only if the data settles it. A message that was cut short therefore gives
+/// the right values and then [`Error::Truncated`], never a wrong value.
+#[derive(Clone, Debug)]
+pub struct RangeDecoder<'a> {
+    data: Cow<'a, [u8]>,
+    /// Where the window starts in `data`.
+    window: usize,
+    /// The window's value less the encoder's `low`.
+    offset: u64,
+    range: u64,
+}
+
+impl<'a> RangeDecoder<'a> {
+    /// Starts at the first byte of `data`, which may go on past the end of the message.
+    pub fn new(data: impl Into<Cow<'a, [u8]>>) -> Self {
+        let data = data.into();
+        let offset = read_window(&data, 0);
+        Self {
+            data,
+            window: 0,
+            offset,
+            range: FULL_RANGE,
+        }
+    }
+
+    /// The length of the message, had its encoder finished after the values decoded so far.
+    pub fn position(&self) -> usize {
+        self.window + self.ending().length
+    }
+
+    /// Gives [`position`](Self::position), after checking that the message ends as an encoder ends it.
+    ///
+    /// Several last bytes can decode to the same values. With this check only one message does,
+    /// so a checksum of the values also guards every bit of the message.
+    pub fn finish(&self) -> Result<usize, Error> {
+        let Ending { length, distance } = self.ending();
+        match self.offset.checked_sub(distance) {
+            Some(rest) if rest <= free_bits(length) => Ok(self.window + length),
+            _ => Err(Error::Corrupt),
+        }
+    }
+
+    fn ending(&self) -> Ending {
+        let low = read_window(&self.data, self.window).wrapping_sub(self.offset);
+        Ending::of(low, self.range)
+    }
+
+    /// Undoes [`RangeEncoder::put`]. `find` maps a slot to its symbol's `(value, start, size)`.
+    #[inline]
+    pub(crate) fn take<T>(
+        &mut self,
+        total: u64,
+        find: impl FnOnce(u64) -> (T, u64, u64),
+    ) -> Result<T, Error> {
+        let width = slot_width(self.range, total);
+        let slot = self.offset / width;
+        if slot >= total {
+            return Err(Error::Corrupt);
+        }
+        let (value, start, size) = find(slot);
+        debug_assert!((start..start + size).contains(&slot));
+        let (offset, range) = (self.offset - start * width, size * width);
+
+        // Missing bytes were read as zeros. The symbol stands only if all ones would give it too.
+        let present = self.data.len() - self.window;
+        if present < WINDOW_BYTES && range - offset <= free_bits(present) {
+            return Err(Error::Truncated);
+        }
+
+        let slide = range.leading_zeros() / 8;
+        let next = read_window(&self.data, self.window + WINDOW_BYTES);
+        self.offset = offset << (8 * slide) | (next >> 1) >> (63 - 8 * slide);
+        self.range = range << (8 * slide);
+        self.window += slide as usize;
+        Ok(value)
+    }
+
+    /// Undoes [`RangeEncoder::put_weighted`].
+    #[inline]
+    pub(crate) fn take_weighted(&mut self, weights: &[u32], total: u64) -> Result<usize, Error> {
+        self.take(total, |slot| {
+            let (mut index, mut start) = (0, 0);
+            while start + u64::from(weights[index]) <= slot {
+                start += u64::from(weights[index]);
+                index += 1;
+            }
+            (index, start, weights[index].into())
+        })
+    }
+}
+
+/// The eight bytes from `start` on, with zeros past the end of `data`.
+#[inline]
+fn read_window(data: &[u8], start: usize) -> u64 {
+    let rest = data.get(start..).unwrap_or_default();
+    u64::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; WINDOW_BYTES];
+        padded[..rest.len()].copy_from_slice(rest);
+        padded
+    }))
+}
