@@ -1,5 +1,7 @@
 //! Methods that send one tile of a diagonal Gaussian target against the prior N(0, I).
 
+pub mod orc;
+
 /// A whitened target: element i is N(shift\[i\], scale\[i\]^2).
 ///
 /// The methods rely on the limits that `rcc-codec` checks: the slices are equally long and not
