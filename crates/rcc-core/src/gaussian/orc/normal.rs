@@ -82,6 +82,13 @@ mod tests {
     }
 
     #[test]
+    fn the_draws_are_those_of_the_format() {
+        let words = [0, 0x3039, 0x12345678, 0x7fffff00, 0xdeadbeef];
+        let expected = [0x40c75e4b, 0x40912244, 0x3fbbd971, 0x34c00000, 0xbf901576];
+        assert_eq!(words.map(|word| QUARTICS.normal(word).to_bits()), expected);
+    }
+
+    #[test]
     fn the_draws_span_both_tails_and_zero() {
         assert!((6.23..6.24).contains(&QUARTICS.normal(0)));
         assert!((6.23..6.24).contains(&-QUARTICS.normal(u32::MAX)));
