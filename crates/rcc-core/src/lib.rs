@@ -2,6 +2,10 @@
 //! and the same integers and seed give the sample back. This crate knows nothing of bytes; most
 //! users want `rcc-codec`.
 
+pub mod categorical;
+
+pub mod distributions;
+
 mod exponentials;
 
 pub mod gaussian;

@@ -139,6 +139,27 @@ pub fn normal_quantile(p: f64) -> f64 {
     size.copysign(offset)
 }
 
+/// The standard normal CDF, to a relative 1e-12, and 0 where that is subnormal. It inverts
+/// [`normal_quantile`] by bisection, which takes microseconds.
+pub fn normal_cdf(x: f64) -> f64 {
+    if x > 0.0 {
+        return 1.0 - normal_cdf(-x);
+    }
+    if x < normal_quantile(f64::MIN_POSITIVE) {
+        return 0.0;
+    }
+    let (mut low, mut high) = (f64::MIN_POSITIVE.to_bits(), 0.5f64.to_bits());
+    while low < high {
+        let middle = low.midpoint(high);
+        if normal_quantile(f64::from_bits(middle)) < x {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    f64::from_bits(low)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -161,6 +182,7 @@ mod tests {
             let x = f64::from(i) / 100.0;
             let p = libm::erfc(-x / SQRT_2) / 2.0;
             assert!((normal_quantile(p) - x).abs() < 1e-13, "{x}");
+            assert!((normal_cdf(x) / p - 1.0).abs() < 1e-12, "{x}");
         }
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Both sides can draw candidates z_1, z_2, ... from the prior p. A selector sees only their log
 //! ratios ln q(z_n) / p(z_n), and chooses an index whose candidate follows the target q.
+//! [`Search`] runs four of the selectors and [`greedy`] the fifth. [`Candidates`] draws from any
+//! [`Prior`]. [`hybrid`] and [`continuous`] narrow the candidates to where the target lies.
 //!
 //! ```
 //! use rcc_core::random::Key;
@@ -19,15 +21,19 @@
 //! ```
 
 mod batches;
+pub mod continuous;
+pub mod greedy;
 pub mod hybrid;
 mod minimal;
 mod ordered;
 mod poisson;
+mod prior;
 mod rejection;
 
 use crate::random::{Key, Purpose};
 use crate::runtime::Cancelled;
 use batches::Batches;
+pub use prior::{Candidates, Prior};
 
 /// A rule that chooses one candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +104,26 @@ pub enum Error {
         /// The bound that was claimed.
         log_w_min: f64,
     },
+    /// The excess given to greedy rejection sampling is no probability.
+    #[error("the excess over level {level} is {slice}, outside 0 to 1")]
+    BadExcess {
+        /// The level.
+        level: f64,
+        /// Its excess.
+        slice: f64,
+    },
+    /// The KL is infinite, or the dimensions differ.
+    #[error("the target has mass where the prior has none")]
+    OutsidePrior,
+    /// Hybrid coding was given unequal numbers of priors, grids, supports or cells.
+    #[error("every coordinate needs one prior, one grid, and one support or cell")]
+    Dimensions,
+    /// A support is wider than one cell of its grid.
+    #[error("the support {0:?} does not fit in one cell of its grid")]
+    WideSupport([f64; 2]),
+    /// A support is empty, or holds too little of the prior for double precision to resolve it.
+    #[error("the support {0:?} holds too little of the prior")]
+    NarrowSupport([f64; 2]),
     /// Every log ratio is -inf.
     #[error("the target has no mass at any of the {0} candidates")]
     NoMass(u64),

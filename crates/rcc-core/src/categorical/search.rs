@@ -1,0 +1,175 @@
+//! Runs the selectors on categorical rows. Row r is block r of the step.
+
+use super::rows::{FLOOR, check_support, normalised};
+use super::{Cumulative, DEFAULT_LIMIT, Error, Method, Rows, in_runs};
+use crate::math;
+use crate::random::{Key, Purpose};
+use crate::runtime::Runtime;
+use crate::select::{self, Search, Selector, greedy};
+
+/// Long enough to spread the cost of preparing a shared row. No result depends on it.
+fn rows_per_run(prior: Rows) -> usize {
+    prior.count.div_ceil(Runtime::MAX_THREADS).max(16)
+}
+
+pub(super) fn encode(
+    target: Rows,
+    prior: Rows,
+    method: Method,
+    candidates: Option<u64>,
+    key: Key,
+    runtime: &Runtime,
+) -> Result<Vec<(u64, u32)>, Error> {
+    let limit = survey(target, prior, method, candidates, runtime)?;
+    in_runs(prior.count, rows_per_run(prior), runtime, |rows| {
+        let (mut q, mut p) = (target.reader(), prior.reader());
+        let mut problem = Problem::default();
+        let chosen = rows.map(|row| {
+            if q.seek(row) | p.seek(row) {
+                problem = Problem::new(&q.weights, &p.weights, method);
+            }
+            let key = key.block(row as u64);
+            let index = match problem.search(method, limit, key, runtime) {
+                Ok(choice) if choice.exact || !method.is_exact() => choice.index,
+                Ok(_) | Err(select::Error::NoMass(_)) => return Err(Error::Limit { row, limit }),
+                Err(select::Error::Cancelled(cancelled)) => return Err(cancelled.into()),
+                Err(error) => return Err(error.into()),
+            };
+            runtime.progress.advance(1)?;
+            Ok((index, candidate(&problem.prior, key, index)))
+        });
+        chosen.collect()
+    })
+}
+
+pub(super) fn decode(
+    prior: Rows,
+    indices: &[u64],
+    key: Key,
+    runtime: &Runtime,
+) -> Result<Vec<u32>, Error> {
+    in_runs(prior.count, rows_per_run(prior), runtime, |rows| {
+        let (mut p, mut cumulative) = (prior.reader(), Cumulative::default());
+        let samples = rows.map(|row| {
+            if p.seek(row) {
+                cumulative = Cumulative::new(&p.weights);
+            }
+            runtime.progress.advance(1)?;
+            Ok(candidate(&cumulative, key.block(row as u64), indices[row]))
+        });
+        samples.collect()
+    })
+}
+
+fn candidate(prior: &Cumulative, key: Key, index: u64) -> u32 {
+    let mut stream = key.stream(Purpose::Candidates);
+    stream.skip((index - 1).wrapping_mul(2));
+    prior.symbol(stream.uniform()) as u32
+}
+
+/// Refuses what can be refused before any search, and settles the number of candidates.
+fn survey(
+    target: Rows,
+    prior: Rows,
+    method: Method,
+    candidates: Option<u64>,
+    runtime: &Runtime,
+) -> Result<u64, Error> {
+    let limit = DEFAULT_LIMIT;
+    let (mut q, mut p) = (target.reader(), prior.reader());
+    let mut most = 1.0;
+    for row in 0..prior.count {
+        if !(q.seek(row) | p.seek(row)) {
+            break;
+        }
+        runtime.progress.advance(0)?;
+        check_support(row, &q.weights, &p.weights)?;
+        if candidates.is_some() || method == Method::Greedy {
+            continue;
+        }
+        let (q, p) = (normalised(&q.weights), normalised(&p.weights));
+        let ratios = q.iter().zip(&p).map(|(&q, &p)| (q, q / p.max(FLOOR)));
+        let needed = if method.is_exact() {
+            // The search takes 1 / w_min iterations on average.
+            ratios.fold(0.0, |largest, (_, ratio)| ratio.max(largest))
+        } else {
+            // By Jensen's inequality z is chosen with probability at least q N / (q/p + N - 1), so
+            // the total variation is under E_q[min(q/p, N)] / N.
+            256.0
+                * ratios
+                    .map(|(q, ratio)| q * ratio.min(limit as f64))
+                    .sum::<f64>()
+        };
+        if needed > limit as f64 {
+            return Err(Error::Limit { row, limit });
+        }
+        most = needed.max(most);
+    }
+    Ok(candidates.unwrap_or(if method.is_exact() {
+        limit
+    } else {
+        (most.ceil() as u64).next_power_of_two()
+    }))
+}
+
+/// A row's target and prior, ready for a search.
+#[derive(Default)]
+struct Problem {
+    prior: Cumulative,
+    log_ratios: Vec<f64>,
+    log_w_min: f64,
+    excess: greedy::Excess,
+}
+
+impl Problem {
+    fn new(target: &[f64], prior: &[f64], method: Method) -> Self {
+        let (q, p) = (normalised(target), normalised(prior));
+        let log_ratio = |(&q, &p)| {
+            if q > 0.0 {
+                math::ln(q / p)
+            } else {
+                f64::NEG_INFINITY
+            }
+        };
+        let log_ratios: Vec<_> = q.iter().zip(&p).map(log_ratio).collect();
+        Self {
+            prior: Cumulative::new(prior),
+            log_w_min: -log_ratios.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+            log_ratios,
+            excess: match method {
+                Method::Greedy => greedy::Excess::new(&q, &p),
+                _ => greedy::Excess::default(),
+            },
+        }
+    }
+
+    fn search(
+        &self,
+        method: Method,
+        candidates: u64,
+        key: Key,
+        runtime: &Runtime,
+    ) -> Result<select::Choice, select::Error> {
+        let mut stream = key.stream(Purpose::Candidates);
+        let log_ratios = |_, out: &mut [f64]| {
+            out.fill_with(|| self.log_ratios[self.prior.symbol(stream.uniform())]);
+            Ok(runtime.progress.advance(0)?)
+        };
+        let selector = match method {
+            Method::Greedy => {
+                return greedy::select(key, candidates, self.excess.rising(), log_ratios);
+            }
+            Method::Rejection => Selector::Rejection,
+            Method::Minimal => Selector::Minimal,
+            Method::Auto | Method::Poisson => Selector::Poisson,
+            Method::Ordered => Selector::Ordered,
+        };
+        let log_w_min = Some(self.log_w_min);
+        Search {
+            selector,
+            candidates,
+            log_w_min,
+        }
+        .run(key, log_ratios)
+    }
+}
