@@ -17,10 +17,13 @@ impl AdaptiveBit {
 
     /// Starts as if `false` and `true` had been seen that many times. Zero counts as one half.
     pub fn new(false_weight: u32, true_weight: u32) -> Self {
-        let weights = [false_weight, true_weight].map(|count| count.saturating_mul(2).max(1));
-        let mut model = Self { weights };
-        model.fade();
-        model
+        let mut counts = [false_weight, true_weight];
+        while counts[0].saturating_add(counts[1]) >= Self::MAX_TOTAL as u32 / 2 {
+            halve(&mut counts);
+        }
+        Self {
+            weights: counts.map(|count| (2 * count).max(1)),
+        }
     }
 
     #[inline]
@@ -31,12 +34,7 @@ impl AdaptiveBit {
     #[inline]
     fn learn(&mut self, value: bool) {
         self.weights[usize::from(value)] += 2;
-        self.fade();
-    }
-
-    #[inline]
-    fn fade(&mut self) {
-        while self.total() > Self::MAX_TOTAL {
+        if self.total() > Self::MAX_TOTAL {
             halve(&mut self.weights);
         }
     }

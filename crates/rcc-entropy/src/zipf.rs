@@ -1,21 +1,21 @@
 //! The power law that the selectors' indices follow.
 //!
-//! An index is coded as its octave, then as up to six choices between the halves of what is left,
-//! then uniformly. After six halvings `n^-s` is within `s / 128` of flat, and the index costs
-//! `6 s` bits or more, so the uniform part is off by under 0.3%.
+//! An index is coded as its band, which is half an octave, then as up to five choices between the
+//! halves of what is left, then uniformly. By then `n^-s` is within `s / 128` of flat, and the
+//! index costs `6 s` bits or more, so the uniform part is off by under 0.3%.
 
 use crate::fixed::{exp_negative, ln};
-use crate::{Error, Model, RangeDecoder, RangeEncoder, Uniform, bit_length};
+use crate::{Error, Model, RangeDecoder, RangeEncoder, Uniform};
 
-const OCTAVES: usize = 64;
-const HALVINGS: usize = 6;
+const BANDS: usize = 127;
+const HALVINGS: usize = 5;
 
 /// Indices from 1, with `P(n)` in proportion to `n^-exponent`.
 #[derive(Clone, Debug)]
 pub struct Zipf {
     exponent: u32,
     limit: u64,
-    octaves: Weights<OCTAVES>,
+    bands: Weights<BANDS>,
 }
 
 impl Zipf {
@@ -29,11 +29,11 @@ impl Zipf {
 
     /// The law of `exponent / Zipf::ONE` on `1..=limit`. With a limit of 0, decoding is an error.
     pub fn with_limit(exponent: u32, limit: u64) -> Self {
-        let spans = (0..bit_length(limit)).map(|octave| Span::octave(octave, limit));
+        let spans = (0..bands_up_to(limit)).map(|band| Span::band(band, limit));
         Self {
             exponent,
             limit,
-            octaves: Weights::of(spans, exponent),
+            bands: Weights::of(spans, exponent),
         }
     }
 
@@ -50,10 +50,11 @@ impl Model for Zipf {
             (1..=self.limit).contains(&index),
             "a Zipf index is from 1 to the limit"
         );
+        let band = bands_up_to(index) - 1;
         if self.limit > 1 {
-            self.octaves.encode(encoder, index.ilog2() as usize);
+            self.bands.encode(encoder, band);
         }
-        let mut span = Span::octave(index.ilog2(), self.limit);
+        let mut span = Span::band(band, self.limit);
         for _ in 0..HALVINGS {
             let Some(halves) = span.halves() else { break };
             let half = usize::from(index >= halves[1].first);
@@ -64,18 +65,24 @@ impl Model for Zipf {
     }
 
     fn decode(&mut self, decoder: &mut RangeDecoder) -> Result<u64, Error> {
-        let octave = match self.limit {
+        let band = match self.limit {
             0 => return Err(Error::Corrupt),
             1 => 0,
-            _ => self.octaves.decode(decoder)?,
+            _ => self.bands.decode(decoder)?,
         };
-        let mut span = Span::octave(octave as u32, self.limit);
+        let mut span = Span::band(band, self.limit);
         for _ in 0..HALVINGS {
             let Some(halves) = span.halves() else { break };
             span = halves[self.weigh(halves).decode(decoder)?];
         }
         Ok(span.first + Uniform::new(span.count).decode(decoder)?)
     }
+}
+
+/// How many bands start at or below `index`. They start at 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
+fn bands_up_to(index: u64) -> usize {
+    let shift = (index >> 1).checked_ilog2().unwrap_or(0);
+    2 * shift as usize + (index >> shift) as usize
 }
 
 /// Consecutive indices.
@@ -86,11 +93,12 @@ struct Span {
 }
 
 impl Span {
-    fn octave(octave: u32, limit: u64) -> Self {
-        let first = 1 << octave;
+    fn band(band: usize, limit: u64) -> Self {
+        let shift = band.saturating_sub(1) / 2;
+        let first = ((band + 1 - 2 * shift) as u64) << shift;
         Self {
             first,
-            count: first.min(limit - first + 1),
+            count: (limit - first + 1).min(1 << shift),
         }
     }
 
@@ -121,7 +129,7 @@ impl Span {
     }
 }
 
-/// The law of a choice among at most `N <= 64` spans.
+/// The law of a choice among at most `N <= 128` spans.
 #[derive(Clone, Debug)]
 struct Weights<const N: usize> {
     each: [u32; N],
@@ -139,8 +147,8 @@ impl<const N: usize> Weights<N> {
         let mut each = [0; N];
         for (weight, pair) in each.iter_mut().zip(terms) {
             let [a, b] = pair.map(|term| exp_negative(largest.abs_diff(term)));
-            // At most 2^26, so that 64 of them fit the coder.
-            *weight = (((a + b) >> 7) as u32).max(1);
+            // At most 2^25, so that 128 of them fit the coder.
+            *weight = ((a + b).div_ceil(256) as u32).max(1);
         }
         Self {
             each,
