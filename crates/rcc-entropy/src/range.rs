@@ -153,6 +153,11 @@ impl<'a> RangeDecoder<'a> {
         }
     }
 
+    /// All the data that the decoder was given.
+    pub fn data(&self) -> &[u8] {
+        &self.data
+    }
+
     /// The length of the message, had its encoder finished after the values decoded so far.
     pub fn position(&self) -> usize {
         self.window + self.ending().length

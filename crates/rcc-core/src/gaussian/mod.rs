@@ -2,6 +2,11 @@
 
 pub mod orc;
 
+pub mod dither;
+pub mod faithful;
+mod plan;
+pub mod trellis;
+
 /// A whitened target: element i is N(shift\[i\], scale\[i\]^2).
 ///
 /// The methods rely on the limits that `rcc-codec` checks: the slices are equally long and not
@@ -12,6 +17,13 @@ pub struct Target<'a> {
     pub shift: &'a [f64],
     /// `q_std / p_std`.
     pub scale: &'a [f64],
+}
+
+impl Target<'_> {
+    /// The shift and the scale of each element.
+    fn elements(self) -> impl Iterator<Item = (f64, f64)> {
+        self.shift.iter().copied().zip(self.scale.iter().copied())
+    }
 }
 
 /// How hard an encoder searches, from 1 to 9.

@@ -1,0 +1,80 @@
+//! What comes before the range-coded payload: one byte of header, and four of check.
+//!
+//! The check is a CRC-32 of the seed, the header and the payload, with the digest of the steps
+//! XORed into its low half. The high half can thus be verified before any decoding.
+
+use rcc_core::gaussian::Effort;
+
+use crate::Error;
+use crate::steps::Steps;
+
+/// The version of the format that this release writes.
+pub const FORMAT_VERSION: u8 = 1;
+
+const CHECKED: u8 = 0x10;
+
+fn checksum(seed: u64, header: u8, payload: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&seed.to_le_bytes());
+    hasher.update(&[header]);
+    hasher.update(payload);
+    hasher.finalize()
+}
+
+/// The whole message for a payload.
+pub(crate) fn seal(steps: Steps, effort: Effort, checked: bool, payload: &[u8]) -> Vec<u8> {
+    let header = FORMAT_VERSION << 5 | (u8::from(checked) * CHECKED) | effort.level() as u8;
+    let mut message = vec![header];
+    if checked {
+        let check = checksum(steps.seed, header, payload) ^ u32::from(steps.digest);
+        message.extend(check.to_le_bytes());
+    }
+    message.extend(payload);
+    message
+}
+
+/// The start of a message that is being read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Envelope {
+    pub effort: Effort,
+    header: u8,
+    check: Option<u32>,
+}
+
+impl Envelope {
+    pub fn open(message: &[u8], require_check: bool) -> Result<Self, Error> {
+        let cut = || Error::Corrupt(rcc_entropy::Error::Truncated);
+        let (&header, rest) = message.split_first().ok_or_else(cut)?;
+        if header >> 5 != FORMAT_VERSION {
+            return Err(Error::UnknownVersion(header >> 5));
+        }
+        let effort = Effort::new((header & 0x0f).into());
+        let effort = effort.ok_or(Error::Corrupt(rcc_entropy::Error::Corrupt))?;
+        let check = match header & CHECKED {
+            0 if require_check => return Err(Error::Unchecked),
+            0 => None,
+            _ => Some(u32::from_le_bytes(*rest.first_chunk().ok_or_else(cut)?)),
+        };
+        Ok(Self {
+            effort,
+            header,
+            check,
+        })
+    }
+
+    pub fn is_checked(self) -> bool {
+        self.check.is_some()
+    }
+
+    /// Its bytes.
+    pub fn size(self) -> usize {
+        if self.is_checked() { 5 } else { 1 }
+    }
+
+    /// Verifies the high half of the check, and gives the digest that the low half implies.
+    pub fn verify(self, seed: u64, payload: &[u8]) -> Result<Option<u16>, Error> {
+        let digest = |check: u32| u16::try_from(check ^ checksum(seed, self.header, payload));
+        let digest = self.check.map(digest).transpose();
+        digest.map_err(|_| Error::CheckFailed)
+    }
+}

@@ -1,0 +1,158 @@
+//! The bytes of a trellis code: the schedule, then each stage.
+
+use rcc_core::gaussian::Effort;
+use rcc_core::gaussian::trellis::{Code, Codeword, Path, Schedule};
+use rcc_entropy::{
+    AdaptiveBit, AdaptiveInteger, AdaptiveSigned, Error, Model, RangeDecoder, RangeEncoder, Uniform,
+};
+
+#[derive(Debug)]
+pub(super) struct Models {
+    split_count: AdaptiveInteger,
+    /// Of a schedule's first split, and of the change to each later one.
+    splits: [AdaptiveSigned; 2],
+    coded: AdaptiveBit,
+    /// Of a tile's first stage, and of its later ones.
+    lengths: [Lengths; 2],
+    slack: AdaptiveInteger,
+    radius: AdaptiveSigned,
+    negated: AdaptiveBit,
+}
+
+impl Default for Models {
+    fn default() -> Self {
+        Self {
+            split_count: AdaptiveInteger::default(),
+            splits: Default::default(),
+            coded: AdaptiveBit::default(),
+            lengths: Default::default(),
+            slack: AdaptiveInteger::default(),
+            radius: AdaptiveSigned::default(),
+            negated: AdaptiveBit::new(255, 0),
+        }
+    }
+}
+
+impl Models {
+    pub fn write(&mut self, range: &mut RangeEncoder, code: &Code) {
+        let splits = &code.schedule.splits;
+        self.split_count.encode(range, splits.len() as u64);
+        let mut last = 0;
+        for (index, &split) in splits.iter().enumerate() {
+            self.splits[index.min(1)].encode(range, (split - last).into());
+            last = split;
+        }
+        for (index, stage) in code.stages.iter().enumerate() {
+            self.coded.encode(range, stage.is_some());
+            let Some(codeword) = stage else { continue };
+            let path = &codeword.path;
+            self.lengths[index.min(1)].encode(range, path.length);
+            self.slack.encode(range, codeword.slack);
+            self.radius.encode(range, codeword.radius);
+            self.negated.encode(range, codeword.negated);
+            for (mut model, &word) in word_models(path.length).zip(&path.words) {
+                model.encode(range, word.into());
+            }
+        }
+    }
+
+    pub fn read(
+        &mut self,
+        range: &mut RangeDecoder,
+        elements: usize,
+        effort: Effort,
+    ) -> Result<Code, Error> {
+        let count = self.split_count.decode(range)?;
+        let mut schedule = Schedule::default();
+        let mut split = 0i8;
+        for index in 0..count.min(Schedule::MAX_STAGES as u64) as usize {
+            let change = i8::try_from(self.splits[index.min(1)].decode(range)?).ok();
+            let next = change.and_then(|change| split.checked_add(change));
+            split = next.ok_or(Error::Corrupt)?;
+            schedule.splits.push(split);
+        }
+        if !schedule.is_valid() {
+            return Err(Error::Corrupt);
+        }
+        let stages = (0..=schedule.splits.len()).map(|index| {
+            let coded = self.coded.decode(range)?;
+            let codeword = coded.then(|| self.read_codeword(range, index, elements, effort));
+            codeword.transpose()
+        });
+        Ok(Code {
+            stages: stages.collect::<Result<_, _>>()?,
+            schedule,
+        })
+    }
+
+    fn read_codeword(
+        &mut self,
+        range: &mut RangeDecoder,
+        index: usize,
+        elements: usize,
+        effort: Effort,
+    ) -> Result<Codeword, Error> {
+        let length = self.lengths[index.min(1)].decode(range)?;
+        let slack = self.slack.decode(range)?;
+        if !Codeword::is_valid(length, slack, elements, effort) {
+            return Err(Error::Corrupt);
+        }
+        let radius = self.radius.decode(range)?;
+        let negated = self.negated.decode(range)?;
+        let words = word_models(length).map(|mut model| Ok(model.decode(range)? as u32));
+        let words = words.collect::<Result<_, _>>()?;
+        Ok(Codeword {
+            path: Path { length, words },
+            slack,
+            radius,
+            negated,
+        })
+    }
+}
+
+/// The model of each word of a path.
+fn word_models(length: usize) -> impl Iterator<Item = Uniform> {
+    let starts = (0..length).step_by(32);
+    starts.map(move |start| Uniform::bits((length - start).min(32) as u32))
+}
+
+/// The lengths of paths. A length is near x², and x has unit variance, so the root of a length is
+/// sent as a change from the last one, and the rest uniformly.
+#[derive(Debug)]
+struct Lengths {
+    root: u16,
+    change: AdaptiveSigned,
+}
+
+impl Default for Lengths {
+    fn default() -> Self {
+        Self {
+            root: 7,
+            change: AdaptiveSigned::default(),
+        }
+    }
+}
+
+impl Lengths {
+    fn rest(&self) -> Uniform {
+        Uniform::new(2 * u64::from(self.root) + 1)
+    }
+}
+
+impl Model for Lengths {
+    type Value = usize;
+
+    fn encode(&mut self, range: &mut RangeEncoder, length: usize) {
+        let root = length.isqrt();
+        self.change
+            .encode(range, root as i64 - i64::from(self.root));
+        self.root = root as u16;
+        self.rest().encode(range, (length - root * root) as u64);
+    }
+
+    fn decode(&mut self, range: &mut RangeDecoder) -> Result<usize, Error> {
+        let root = self.change.decode(range)?.saturating_add(self.root.into());
+        self.root = root.try_into().map_err(|_| Error::Corrupt)?;
+        Ok(usize::from(self.root).pow(2) + self.rest().decode(range)? as usize)
+    }
+}

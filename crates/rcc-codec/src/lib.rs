@@ -1,0 +1,40 @@
+//! Reverse channel coding. The encoder knows a target q; both sides know a prior p and a seed; a
+//! message of about KL(q||p) bits gives the decoder a sample of q, the same on every machine.
+//!
+//! ```
+//! use rcc_codec::{Gaussian, Options, decode_gaussian, encode_gaussian};
+//!
+//! let means: Vec<f32> = (0..1000).map(|i| (i as f32).sin()).collect();
+//! let (target, prior) = (Gaussian::new(&means, 0.5), Gaussian::new(0.0, 1.0));
+//!
+//! let (mut sent, mut received) = (vec![0.0; 1000], vec![0.0; 1000]);
+//! let encoded = encode_gaussian(target, prior, 7, Options::default(), &mut sent)?;
+//! decode_gaussian(&encoded.message, prior, 7, Options::default(), &mut received)?;
+//!
+//! assert_eq!(sent, received);
+//! assert!(8.0 * (encoded.message.len() as f64) < 1.3 * encoded.kl_bits);
+//! # Ok::<(), rcc_codec::Error>(())
+//! ```
+//!
+//! [`Encoder`] and [`Decoder`] put many steps in one message.
+
+mod decoder;
+mod encoder;
+mod envelope;
+mod error;
+mod gaussian;
+mod options;
+mod steps;
+mod values;
+
+pub use decoder::Decoder;
+pub use encoder::Encoder;
+pub use envelope::FORMAT_VERSION;
+pub use error::Error;
+pub use gaussian::{Encoded, Gaussian, decode_gaussian, encode_gaussian};
+pub use options::{Method, Options};
+pub use rcc_core::runtime::Progress;
+pub use values::Values;
+
+/// The most elements of one step.
+pub const MAX_ELEMENTS: usize = 1 << 30;

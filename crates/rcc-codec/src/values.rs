@@ -1,0 +1,108 @@
+//! The caller's arrays.
+
+use crate::Error;
+
+/// A borrowed array of either precision, or one value for every element.
+#[derive(Clone, Copy, Debug)]
+pub enum Values<'a> {
+    /// The same value everywhere.
+    Scalar(f64),
+    /// Single precision.
+    F32(&'a [f32]),
+    /// Double precision.
+    F64(&'a [f64]),
+}
+
+impl Values<'_> {
+    /// Refuses an array that does not have `expected` elements.
+    pub(crate) fn check_length(self, array: &'static str, expected: usize) -> Result<(), Error> {
+        let length = match self {
+            Self::Scalar(_) => expected,
+            Self::F32(values) => values.len(),
+            Self::F64(values) => values.len(),
+        };
+        if length == expected {
+            return Ok(());
+        }
+        Err(Error::Length {
+            array,
+            length,
+            expected,
+        })
+    }
+
+    /// Fills `out` with the elements from `start` on.
+    pub(crate) fn read(self, start: usize, out: &mut [f64]) {
+        match self {
+            Self::Scalar(value) => out.fill(value),
+            Self::F64(values) => out.copy_from_slice(&values[start..][..out.len()]),
+            Self::F32(values) => {
+                for (out, &value) in out.iter_mut().zip(&values[start..]) {
+                    *out = widen(value);
+                }
+            }
+        }
+    }
+}
+
+/// `f64::from`, but right for subnormals even in a host that has the CPU flush them to zero.
+#[inline]
+fn widen(value: f32) -> f64 {
+    const UNIT: f64 = f32::MIN_POSITIVE as f64 / (1 << 23) as f64;
+    let magnitude = (value.to_bits() & 0x7fff_ffff) as i32;
+    let wide = f64::from(value);
+    if magnitude < 1 << 23 {
+        (f64::from(magnitude) * UNIT).copysign(wide)
+    } else {
+        wide
+    }
+}
+
+impl From<f64> for Values<'_> {
+    fn from(value: f64) -> Self {
+        Self::Scalar(value)
+    }
+}
+
+macro_rules! from_arrays {
+    ($float:ty, $variant:ident) => {
+        impl<'a> From<&'a [$float]> for Values<'a> {
+            fn from(values: &'a [$float]) -> Self {
+                Self::$variant(values)
+            }
+        }
+
+        impl<'a, const N: usize> From<&'a [$float; N]> for Values<'a> {
+            fn from(values: &'a [$float; N]) -> Self {
+                Self::$variant(values)
+            }
+        }
+
+        impl<'a> From<&'a Vec<$float>> for Values<'a> {
+            fn from(values: &'a Vec<$float>) -> Self {
+                Self::$variant(values)
+            }
+        }
+    };
+}
+
+from_arrays!(f32, F32);
+from_arrays!(f64, F64);
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn widening_is_exact() {
+        for value in [
+            0.0,
+            -0.0,
+            1e-45,
+            -3e-41,
+            f32::MIN_POSITIVE,
+            0.1,
+            f32::INFINITY,
+        ] {
+            assert_eq!(super::widen(value).to_bits(), f64::from(value).to_bits());
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Steered trellis coding: any diagonal Gaussian, with no side information for each element.
+//!
+//! The sample is a sum of stages, x = Σ √v_j z_j, whose variances v_j add up to the prior's. Each
+//! z_j is sent as N(y_j, I). The encoder chooses y_j to carry x towards the shift and to pull it
+//! back from where earlier noise has left it, just so hard that x ends with the target's variance.
+//! `docs/methods.md` has the derivation.
+
+mod codebook;
+mod kernel;
+mod lanes;
+mod pull;
+mod radius;
+mod rotation;
+mod schedule;
+mod stage;
+mod viterbi;
+
+pub use codebook::Path;
+pub use schedule::Schedule;
+pub use stage::Codeword;
+pub(super) use {
+    codebook::Codebook,
+    pull::{Pulls, TOLERANCE},
+    schedule::Share,
+};
+
+use super::{Effort, Target};
+use crate::random::{Key, Purpose};
+use crate::runtime::{Cancelled, Runtime};
+use crate::simd::dispatch;
+use stage::Stages;
+
+/// The integers that give a sample back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Code {
+    /// The variances of the stages.
+    pub schedule: Schedule,
+    /// One more than the schedule has splits. A stage without a codeword is a shared draw from the
+    /// prior.
+    pub stages: Vec<Option<Codeword>>,
+}
+
+/// Draws a sample of `target`, whose variances must all exceed the last stage's. There is no code
+/// if a stage is out of reach.
+pub(super) fn encode(
+    target: Target,
+    schedule: Schedule,
+    key: Key,
+    effort: Effort,
+    runtime: &Runtime,
+    sample: &mut [f64],
+) -> Result<Option<Code>, Cancelled> {
+    let shares = schedule.shares();
+    // Block 0 has the private draws of the dithered elements.
+    let mut private = key.block(1).stream(Purpose::Private);
+    let mut pulls = Pulls::new(&shares);
+    let mut shifts = std::borrow::Cow::from(target.shift);
+    let mut strengths = Vec::with_capacity(if shares.len() > 1 { sample.len() } else { 0 });
+    for (i, scale) in target.scale.iter().enumerate() {
+        let pull = pulls.interpolate(scale * scale);
+        if pull.excess > 0.0 {
+            shifts.to_mut()[i] += pull.excess.sqrt() * private.normal();
+        }
+        if shares.len() > 1 {
+            strengths.push(pull.strength);
+        }
+    }
+
+    let mut coder = Stages::new(key, sample.len(), effort, runtime.tier);
+    let mut stages = Vec::with_capacity(shares.len());
+    let root = shares[0].variance.sqrt();
+    let mut mean: Vec<_> = shifts.iter().map(|shift| (root * shift) as f32).collect();
+    sample.fill(0.0);
+    for (index, share) in shares.iter().enumerate() {
+        runtime.progress.advance(0)?;
+        let Ok(stage) = coder.encode(index, &mean, &mut private) else {
+            return Ok(None);
+        };
+        stages.push(stage);
+        coder.add_sample(share.variance.sqrt(), sample);
+        if let Some(next) = shares.get(index + 1) {
+            let (root, rest) = (next.variance.sqrt(), share.rest);
+            dispatch!(
+                runtime.tier,
+                steer(&shifts, &strengths, sample, root, rest, &mut mean)
+            );
+        }
+    }
+    Ok(Some(Code { schedule, stages }))
+}
+
+/// The next stage's mean, y = √v (m - λ e / (1 + λ τ)), where τ is the variance that remains and
+/// e = x - m (1 - τ) is how far the sum has strayed from its straight path.
+#[inline(always)]
+fn steer(shifts: &[f64], strengths: &[f64], sums: &[f64], root: f64, rest: f64, mean: &mut [f32]) {
+    for (((mean, shift), strength), sum) in mean.iter_mut().zip(shifts).zip(strengths).zip(sums) {
+        let stray = (sum - shift) + shift * rest;
+        *mean = (root * (shift - strength * stray / (1.0 + strength * rest))) as f32;
+    }
+}
+
+/// Writes the sample that was encoded.
+pub(super) fn decode(
+    code: &Code,
+    key: Key,
+    effort: Effort,
+    runtime: &Runtime,
+    sample: &mut [f64],
+) -> Result<(), Cancelled> {
+    let mut coder = Stages::new(key, sample.len(), effort, runtime.tier);
+    sample.fill(0.0);
+    for (index, (share, stage)) in code.schedule.shares().iter().zip(&code.stages).enumerate() {
+        runtime.progress.advance(0)?;
+        coder.decode(index, stage.as_ref());
+        coder.add_sample(share.variance.sqrt(), sample);
+    }
+    Ok(())
+}
