@@ -1,0 +1,255 @@
+//! A piecewise exponential that lies above a tilted density.
+//!
+//! Tilting, truncating, integrating and sampling all have closed forms for an exponential, so this
+//! one type gives them to every prior. Being a true upper bound, it also serves exact rejection.
+
+use crate::error::{Error, Result};
+use crate::law::Kind;
+use crate::numeric::{Chooser, Rng, ln_sum, uniform};
+use crate::piece::Piece;
+use crate::term::{Span, Term};
+
+/// Refinement stops here. That can cost speed, but the envelope is still a bound.
+const MAX_PIECES: usize = 1 << 15;
+/// The most pieces in all the envelopes of one sampler: about 700 MB.
+pub(crate) const MAX_STORED: usize = 1 << 23;
+
+pub(crate) struct Envelope {
+    /// In increasing order, without overlap.
+    pub pieces: Vec<Piece>,
+    pub theta: f64,
+    pub ln_mass: f64,
+    chooser: Chooser,
+}
+
+/// Estimates for the tilted density itself, once normalised.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moments {
+    pub mean: f64,
+    pub variance: f64,
+    /// The fourth central moment, roughly.
+    pub fourth: f64,
+}
+
+impl Envelope {
+    /// Bounds `term`'s density times `exp(theta y)` on `spans`, closely enough that about the
+    /// share `tolerance` of the envelope's mass lies above the density.
+    pub fn new(term: &Term, spans: &[Span], theta: f64, tolerance: f64) -> Self {
+        let mut pieces = Vec::new();
+        for &span in spans {
+            first_pieces(term, span, theta, &mut pieces);
+        }
+        let (mut masses, mut finer) = (Vec::new(), Vec::new());
+        loop {
+            let top = pieces
+                .iter()
+                .map(|piece| piece.ln_mass)
+                .fold(f64::MIN, f64::max);
+            masses.clear();
+            masses.extend(pieces.iter().map(|piece| (piece.ln_mass - top).exp()));
+            let mass: f64 = masses.iter().sum();
+            let losses = pieces
+                .iter()
+                .zip(&masses)
+                .map(|(piece, mass)| mass * (1.0 - piece.fit));
+            let loss: f64 = losses.clone().sum();
+            if loss > tolerance * mass && pieces.len() < MAX_PIECES {
+                finer.clear();
+                for (&piece, own) in pieces.iter().zip(losses) {
+                    let worth_it = own * pieces.len() as f64 >= 0.99 * loss;
+                    match worth_it.then(|| piece.cut(term)).flatten() {
+                        Some(cut) => {
+                            let next = if term.lattice { cut + 1.0 } else { cut };
+                            finer.push(Piece::new(term, theta, piece.low, cut));
+                            finer.push(Piece::new(term, theta, next, piece.high));
+                        }
+                        None => finer.push(piece),
+                    }
+                }
+                if finer.len() > pieces.len() {
+                    std::mem::swap(&mut pieces, &mut finer);
+                    continue;
+                }
+            }
+            pieces.shrink_to_fit();
+            return Self {
+                pieces,
+                theta,
+                ln_mass: top + mass.ln(),
+                chooser: Chooser::new(masses.into_iter()),
+            };
+        }
+    }
+
+    /// Refuses an envelope whose log heights are so large that rounding would distort the draws.
+    pub fn check_precision(&self) -> Result<()> {
+        if self.ln_mass.abs() + (self.theta * self.moments().mean).abs() < 1e11 {
+            return Ok(());
+        }
+        Err(Error::LimitExceeded(
+            "the total lies too far into a prior's tail for 64-bit floats".into(),
+        ))
+    }
+
+    /// An estimate of the log of the tilted density's integral.
+    pub fn ln_integral(&self) -> f64 {
+        ln_sum(
+            self.pieces
+                .iter()
+                .map(|piece| piece.ln_mass + piece.fit.ln()),
+        )
+    }
+
+    pub fn moments(&self) -> Moments {
+        let parts = self.pieces.iter().filter_map(|piece| {
+            let weight = (piece.ln_mass - self.ln_mass).exp() * piece.fit.max(1e-300);
+            (weight > 0.0).then(|| (weight, piece.moments()))
+        });
+        let parts: Vec<_> = parts.collect();
+        let total: f64 = parts.iter().map(|part| part.0).sum();
+        let mean = parts
+            .iter()
+            .map(|&(weight, (mean, _))| weight / total * mean)
+            .sum();
+        let mut moments = Moments {
+            mean,
+            ..Moments::default()
+        };
+        for (weight, (centre, variance)) in parts {
+            let square = (centre - mean) * (centre - mean);
+            moments.variance += weight / total * (square + variance);
+            moments.fourth +=
+                weight / total * (square * (square + 6.0 * variance) + 3.0 * variance * variance);
+        }
+        moments
+    }
+
+    /// Where the envelope is highest, and the log of its height there.
+    pub fn peak(&self) -> (f64, f64) {
+        let highest = self.pieces.iter().max_by(|a, b| a.top.total_cmp(&b.top));
+        highest.map_or((0.0, f64::NEG_INFINITY), |piece| (piece.peak(), piece.top))
+    }
+
+    /// The least span outside which the log of a lattice envelope is below `height`.
+    pub fn above(&self, height: f64) -> Span {
+        let spans = self
+            .pieces
+            .iter()
+            .filter(|piece| piece.top >= height)
+            .map(|piece| piece.above(height));
+        spans.fold((f64::MAX, f64::MIN), |hull, span| {
+            (hull.0.min(span.0.floor()), hull.1.max(span.1.ceil()))
+        })
+    }
+
+    #[inline]
+    pub fn sample(&self, rng: &mut Rng) -> (f64, &Piece) {
+        let piece = &self.pieces[self.chooser.pick(rng)];
+        (piece.quantile(uniform(rng)), piece)
+    }
+
+    /// The index of the last piece that starts at or below y.
+    fn index(&self, y: f64) -> usize {
+        self.pieces.partition_point(|piece| piece.low <= y).max(1) - 1
+    }
+
+    /// The piece that covers y, if any does.
+    pub fn piece(&self, y: f64) -> Option<&Piece> {
+        self.pieces
+            .get(self.index(y))
+            .filter(|piece| piece.low <= y && y <= piece.high)
+    }
+
+    /// The log of the tilted density over the envelope, at a point of `piece`.
+    pub fn ln_fit(&self, term: &Term, piece: &Piece, y: f64) -> f64 {
+        if piece.is_pole() {
+            0.0
+        } else {
+            term.ln_density(y) + self.theta * y - piece.at(y)
+        }
+    }
+
+    /// The shares of the mass below and up to the end of a piece.
+    fn shares(&self, index: usize) -> Span {
+        let cumulative = &self.chooser.cumulative;
+        (
+            if index == 0 {
+                0.0
+            } else {
+                cumulative[index - 1]
+            },
+            cumulative[index],
+        )
+    }
+
+    /// The share of the mass strictly below y.
+    pub fn share_below(&self, y: f64) -> f64 {
+        let index = self.index(y);
+        let (before, after) = self.shares(index);
+        if before == after {
+            before
+        } else {
+            before + (after - before) * self.pieces[index].share_below(y)
+        }
+    }
+
+    /// The inverse of `share_below`, for `u` in [0, 1).
+    pub fn quantile(&self, u: f64) -> (f64, &Piece) {
+        let index = self.chooser.at(u);
+        let ((before, after), piece) = (self.shares(index), &self.pieces[index]);
+        let within = if piece.rises() { after - u } else { u - before };
+        (
+            piece.quantile((within / (after - before)).min(1.0 - f64::EPSILON)),
+            piece,
+        )
+    }
+}
+
+/// Covers a span with as few pieces as its knots and poles allow.
+fn first_pieces(term: &Term, (mut low, mut high): Span, theta: f64, pieces: &mut Vec<Piece>) {
+    if term.lattice {
+        (low, high) = (low.ceil(), high.floor());
+    }
+    if low > high || (low == high && !term.lattice) {
+        return;
+    }
+    if let Kind::Table { .. } = term.law.kind {
+        let values = (0..=(high - low) as usize).map(|step| low + step as f64);
+        pieces.extend(
+            values
+                .map(|y| Piece::new(term, theta, y, y))
+                .filter(|piece| piece.top.is_finite()),
+        );
+        return;
+    }
+    let mut last = None;
+    for &pole in &term.poles {
+        // As short as floats resolve well, both in y and in x.
+        let resolved = (1e-13 * pole.at.abs()).max(1e-305 * term.factor.abs());
+        let custom = if term.is_heavy() {
+            1e-13 * (term.x(pole.at) * term.factor).abs()
+        } else {
+            0.0
+        };
+        let sliver = (1e-60 * term.scale())
+            .max(resolved)
+            .max(custom)
+            .min(0.5 * (high - low));
+        if pole.at == low {
+            low += sliver;
+            pieces.push(Piece::pole(term, theta, pole, low));
+        } else if pole.at == high {
+            high -= sliver;
+            last = Some(Piece::pole(term, theta, pole, high));
+        }
+    }
+    for &knot in &term.knots {
+        let knot = if term.lattice { knot.floor() } else { knot };
+        if (low < knot || (term.lattice && low == knot)) && knot < high {
+            pieces.push(Piece::new(term, theta, low, knot));
+            low = if term.lattice { knot + 1.0 } else { knot };
+        }
+    }
+    pieces.push(Piece::new(term, theta, low, high));
+    pieces.extend(last);
+}

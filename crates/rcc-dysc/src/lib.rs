@@ -1,0 +1,41 @@
+//! Draws of independent variables X₁ … Xₖ given that they add up to a total.
+//!
+//! ```
+//! use rcc_dysc::{Family, Options, Prior, Sampler};
+//!
+//! let priors = vec![Prior::new(Family::Poisson { mean: 5.0 }).at_most(22.0); 5];
+//! let sampler = Sampler::new(&priors, 100.0, &Options::default())?;
+//! let draws = sampler.draw(1000, 7, 1)?;
+//! assert!(draws.exact);
+//! assert!(draws.rows().all(|row| row.iter().sum::<f64>() == 100.0));
+//! # Ok::<(), rcc_dysc::Error>(())
+//! ```
+//!
+//! Every route rests on one fact: multiplying each prior by `exp(θ x)`, a *tilt*, multiplies the
+//! joint density by a constant where the sum is fixed. The conditional law stays the same, and the
+//! right θ makes even a very unlikely total typical.
+
+mod envelope;
+mod error;
+mod law;
+mod numeric;
+mod options;
+mod piece;
+mod prior;
+mod problem;
+mod routes;
+mod sampler;
+mod term;
+mod tilt;
+
+pub use error::Error;
+pub use options::{Cancel, Method, Options};
+pub use prior::{Density, Family, Prior};
+pub use sampler::{Draws, Sampler};
+
+/// The most variables in one sum.
+pub const MAX_VARIABLES: usize = 1 << 24;
+/// The most values, draws times variables, that one call returns.
+pub const MAX_VALUES: usize = 1 << 30;
+/// The largest total, bound or mean of integer variables. Sums up to here are exact in an `f64`.
+pub const MAX_INTEGER: f64 = (1u64 << 50) as f64;

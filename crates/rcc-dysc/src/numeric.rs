@@ -1,0 +1,146 @@
+//! Arithmetic and randomness that every route needs.
+
+use std::f64::consts::TAU;
+
+use rand_core::Rng as _;
+use statrs::function::gamma::ln_gamma;
+
+pub(crate) type Rng = rand_pcg::Pcg64Mcg;
+
+/// The generator of one block of draws. SplitMix64's finaliser, a bijection, decorrelates
+/// neighbouring seeds and blocks.
+pub(crate) fn generator(seed: u64, block: u64) -> Rng {
+    fn mix(z: u64) -> u64 {
+        let z = z.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    }
+    let high = mix(mix(seed) ^ block);
+    Rng::new(u128::from(high) << 64 | u128::from(mix(high ^ seed)))
+}
+
+/// Uniform on the open interval (0, 1).
+#[inline]
+pub(crate) fn uniform(rng: &mut Rng) -> f64 {
+    ((rng.next_u64() >> 12) as i64 as f64 + 0.5) * f64::EPSILON
+}
+
+/// A sum of finite terms that keeps its rounding errors, and so about 32 digits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sum {
+    rounded: f64,
+    error: f64,
+}
+
+impl Sum {
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        let sum = self.rounded + term;
+        let taken = sum - self.rounded;
+        self.error += (self.rounded - (sum - taken)) + (term - taken);
+        self.rounded = sum;
+    }
+
+    #[inline]
+    pub fn add_product(&mut self, a: f64, b: f64) {
+        self.add(a * b);
+        if a.abs() != 1.0 {
+            self.error += a.mul_add(b, -(a * b));
+        }
+    }
+
+    pub fn value(self) -> f64 {
+        self.rounded + self.error
+    }
+}
+
+/// `ln Σ exp(term)`.
+pub(crate) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
+    let top = terms.clone().fold(f64::NEG_INFINITY, f64::max);
+    if top.is_infinite() {
+        return top;
+    }
+    top + terms.map(|term| (term - top).exp()).sum::<f64>().ln()
+}
+
+/// `a ln x`, with `0 ln 0 = 0`.
+pub(crate) fn times_ln(a: f64, x: f64) -> f64 {
+    if a == 0.0 { 0.0 } else { a * x.ln() }
+}
+
+/// `ln(mean^x e^-mean / x!)`. For large x the terms nearly cancel, so Stirling's series is
+/// subtracted by hand.
+pub(crate) fn ln_poisson(x: f64, mean: f64) -> f64 {
+    if x < 100.0 || mean < 1e-100 {
+        return times_ln(x, mean) - mean - ln_gamma(x + 1.0);
+    }
+    let ln_ratio = if x < 0.5 * mean {
+        (x / mean).ln()
+    } else {
+        ((x - mean) / mean).ln_1p()
+    };
+    let series = (1.0 / 12.0 - (1.0 / 360.0 - 1.0 / (1260.0 * x * x)) / (x * x)) / x;
+    (x - mean) - x * ln_ratio - 0.5 * (TAU * x).ln() - series
+}
+
+/// The log probability of so many successes and failures, as two Poissons given their sum.
+pub(crate) fn ln_binomial(successes: f64, failures: f64, p: f64) -> f64 {
+    let n = successes + failures;
+    ln_poisson(successes, n * p) + ln_poisson(failures, n * (1.0 - p)) - ln_poisson(n, n)
+}
+
+/// Picks an index in proportion to its weight, in constant expected time.
+#[derive(Default)]
+pub(crate) struct Chooser {
+    /// The probability up to and including each index.
+    pub cumulative: Vec<f64>,
+    /// Where the search starts, for each equal slice of (0, 1).
+    guide: Vec<u32>,
+}
+
+impl Chooser {
+    pub fn new(weights: impl Iterator<Item = f64>) -> Self {
+        let mut total = 0.0;
+        let running = weights.map(|weight| {
+            total += weight;
+            total
+        });
+        let mut cumulative: Vec<f64> = running.collect();
+        cumulative.iter_mut().for_each(|sum| *sum /= total);
+        let slices = (2 * cumulative.len()).next_power_of_two();
+        let mut index = 0;
+        let guide = (0..slices).map(|slice| {
+            while cumulative
+                .get(index)
+                .is_some_and(|&sum| sum * slices as f64 <= slice as f64)
+            {
+                index += 1;
+            }
+            index as u32
+        });
+        Self {
+            guide: guide.collect(),
+            cumulative,
+        }
+    }
+
+    /// The index whose share of [0, 1) holds `u`.
+    #[inline]
+    pub fn at(&self, u: f64) -> usize {
+        let mut index = self.guide[(u * self.guide.len() as u32 as f64) as u32 as usize] as usize;
+        while self.cumulative[index] <= u {
+            index += 1;
+        }
+        index
+    }
+
+    #[inline]
+    pub fn pick(&self, rng: &mut Rng) -> usize {
+        if self.cumulative.len() == 1 {
+            0
+        } else {
+            self.at(uniform(rng))
+        }
+    }
+}

@@ -1,0 +1,456 @@
+//! From the caller's priors, weights and total to a plain sum of terms, and back.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::error::{Error, Result, reserved, zeros};
+use crate::law::{Kind, Law};
+use crate::numeric::Sum;
+use crate::options::{Cancel, Options};
+use crate::prior::{Family, Prior};
+use crate::term::{Span, Term};
+use crate::{MAX_INTEGER, MAX_VARIABLES};
+
+/// The variables that share a prior and a weight.
+struct Group {
+    law: Law,
+    weight: f64,
+    columns: Vec<usize>,
+}
+
+impl Group {
+    /// The range of one weighted variable.
+    fn span(&self) -> Span {
+        let (a, b) = (self.weight * self.law.low, self.weight * self.law.high);
+        (a.min(b), a.max(b))
+    }
+}
+
+pub(crate) struct Problem {
+    /// The variables that are not constant. A route fills a slice of `free` values, term by term.
+    pub terms: Vec<Term>,
+    pub free: usize,
+    /// What the free values add up to.
+    pub total: f64,
+    /// Turns the log density of `total` into that of the caller's total.
+    pub ln_jacobian: f64,
+    /// The only possible free values, if the total leaves no choice.
+    pub point: Option<Vec<f64>>,
+    /// Whether each of the caller's variables is an integer.
+    pub integer: Vec<bool>,
+    pub cancel: Cancel,
+    /// The caller's column of each free value.
+    columns: Vec<usize>,
+    constants: Vec<(usize, f64)>,
+    weights: Vec<f64>,
+    stated_total: f64,
+}
+
+impl Problem {
+    pub fn new(priors: &[Prior], total: f64, options: &Options) -> Result<Self> {
+        let weights = weights(priors.len(), options)?;
+        if !total.is_finite() {
+            return Err(Error::BadArgument(format!(
+                "the total is {total}, but must be finite"
+            )));
+        }
+        let mut groups = group(priors, &weights, &options.cancel)?;
+        let edge = check_total(&groups, total)?;
+        let mut problem = Self {
+            terms: reserved(groups.len())?,
+            free: 0,
+            total: 0.0,
+            ln_jacobian: 0.0,
+            point: None,
+            integer: vec![false; priors.len()],
+            cancel: options.cancel.clone(),
+            columns: reserved(priors.len())?,
+            constants: Vec::new(),
+            weights,
+            stated_total: total,
+        };
+        let mut rest = Sum::default();
+        rest.add(total);
+        for Group { law, columns, .. } in &groups {
+            for &column in columns {
+                problem.integer[column] = law.integer;
+                if law.low == law.high {
+                    problem.constants.push((column, law.low));
+                    rest.add(-law.low);
+                }
+            }
+        }
+        groups.retain(|group| group.law.low < group.law.high);
+        problem.add_terms(groups, rest, edge)?;
+        Ok(problem)
+    }
+
+    fn add_terms(&mut self, groups: Vec<Group>, mut rest: Sum, edge: Option<bool>) -> Result<()> {
+        let spans: Vec<_> = groups
+            .iter()
+            .map(|group| (group.span(), group.columns.len()))
+            .collect();
+        let mut origins = reserved(groups.len())?;
+        let mut scale = 0f64;
+        for (group, allowed) in groups.iter().zip(allowed(&spans, rest.value())) {
+            let origin = match edge {
+                Some(upper) if upper == (group.weight > 0.0) => group.law.high,
+                Some(_) => group.law.low,
+                None => origin(group, allowed),
+            };
+            group
+                .columns
+                .iter()
+                .for_each(|_| rest.add_product(-group.weight, origin));
+            scale = scale.max(
+                (group.weight.abs() * group.law.location_and_scale().1).min(allowed.1 - allowed.0),
+            );
+            origins.push(origin);
+        }
+        // A power of two brings the widest variable near 1, so that no square overflows.
+        let any_integer = groups.iter().any(|group| group.law.integer);
+        let unit = if any_integer || edge.is_some() {
+            1.0
+        } else {
+            scale.max(1e-200).log2().round().exp2()
+        };
+        self.total = if edge.is_some() {
+            0.0
+        } else {
+            rest.value() / unit
+        };
+        self.ln_jacobian = -unit.ln();
+        for (group, origin) in groups.into_iter().zip(origins) {
+            self.terms.push(Term::new(
+                group.law,
+                group.columns.len(),
+                origin,
+                group.weight / unit,
+            ));
+            self.columns.extend(group.columns);
+        }
+        self.free = self.columns.len();
+        if edge.is_some() || self.free <= 1 {
+            self.point = Some(vec![self.total; self.free]);
+        } else if any_integer {
+            self.fit_to_integers()?;
+        }
+        // Two variables without bounds can cancel each other, but not this far out.
+        let reach = 1e30 * (1.0 + self.total.abs());
+        let spans: Vec<_> = self
+            .terms
+            .iter()
+            .map(|term| (term.span, term.count))
+            .collect();
+        for (term, allowed) in self.terms.iter_mut().zip(allowed(&spans, self.total)) {
+            self.cancel.check()?;
+            term.normalise()?;
+            let reach = if term.lattice {
+                4.0 * MAX_INTEGER
+            } else {
+                reach
+            };
+            term.span = (allowed.0.max(-reach), allowed.1.min(reach));
+            if term.lattice {
+                term.span = (term.span.0.ceil(), term.span.1.floor());
+            }
+        }
+        Ok(())
+    }
+
+    /// Integers leave the continuous variables only remainders that are whole steps apart. Checks that
+    /// one is within their reach. A lone continuous variable then is on the lattice too.
+    fn fit_to_integers(&mut self) -> Result<()> {
+        let continuous = self.each().filter(|term| !term.lattice);
+        let (low, high, count) = continuous.fold((0.0, 0.0, 0), |sum, term| {
+            (sum.0 + term.span.0, sum.1 + term.span.1, sum.2 + 1)
+        });
+        let (fraction, rounding) = (
+            self.total - self.total.round(),
+            4.0 * f64::EPSILON * self.stated_total.abs(),
+        );
+        let (mut low, mut high) = (
+            (low - fraction - rounding).ceil(),
+            (high - fraction + rounding).floor(),
+        );
+        if let Some(term) = self
+            .terms
+            .iter_mut()
+            .find(|term| count == 1 && !term.lattice)
+        {
+            *term = Term::new(
+                term.law.clone(),
+                1,
+                term.origin + fraction / term.factor,
+                term.factor,
+            );
+            for (end, inward) in [(&mut low, 1.0), (&mut high, -1.0)] {
+                // The end of the support itself may have no density, or an infinite one.
+                match end.is_finite().then(|| term.ln_density(*end)) {
+                    Some(f64::NEG_INFINITY) => *end += inward,
+                    Some(f64::INFINITY) => {
+                        let cause = "it can put the continuous variable on its pole, where no conditional law exists";
+                        return Err(Error::ImpossibleTotal(cause.into()));
+                    }
+                    _ => {}
+                }
+            }
+            (term.lattice, term.span, term.poles) = (true, (low, high), Vec::new());
+            self.total -= fraction;
+        }
+        if low > high {
+            return Err(Error::ImpossibleTotal(
+                "the continuous variables cannot make up what the integers leave".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn is_lattice(&self) -> bool {
+        self.terms.iter().all(|term| term.lattice)
+    }
+
+    /// The term of each free value.
+    pub fn each(&self) -> impl Iterator<Item = &Term> + Clone {
+        self.terms
+            .iter()
+            .flat_map(|term| std::iter::repeat_n(term, term.count))
+    }
+
+    /// Writes the caller's row for the free values `ys`.
+    pub fn write(&self, ys: &[f64], row: &mut [f64]) {
+        for &(column, value) in &self.constants {
+            row[column] = value;
+        }
+        for ((term, &y), &column) in self.each().zip(ys).zip(&self.columns) {
+            row[column] = term.x(y);
+        }
+        if self.is_lattice() {
+            return;
+        }
+        let mut rest = Sum::default();
+        rest.add(self.stated_total);
+        row.iter()
+            .zip(&self.weights)
+            .for_each(|(&x, &weight)| rest.add_product(-weight, x));
+        let error = rest.value();
+        if error.abs() <= 1e-14 * self.stated_total.abs() {
+            return;
+        }
+        // The smallest value that hardly notices the rounding error can take it up most exactly.
+        let takers = self
+            .each()
+            .zip(&self.columns)
+            .filter_map(|(term, &column)| {
+                let (x, weight) = (row[column], self.weights[column]);
+                let (moved, size) = (x + error / weight, (weight * x).abs());
+                let fits = !term.law.integer
+                    && size > 1e6 * error.abs()
+                    && term.law.low < moved
+                    && moved < term.law.high;
+                fits.then_some((size, column, moved))
+            });
+        if let Some((_, column, moved)) = takers.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            row[column] = moved;
+        }
+    }
+}
+
+fn weights(variables: usize, options: &Options) -> Result<Vec<f64>> {
+    if variables == 0 {
+        return Err(Error::BadArgument("there are no priors".into()));
+    }
+    if variables > MAX_VARIABLES {
+        return Err(Error::LimitExceeded(format!(
+            "{variables} variables are more than {MAX_VARIABLES}"
+        )));
+    }
+    let mut weights = zeros(variables)?;
+    match &options.weights {
+        None => weights.fill(1.0),
+        Some(given) if given.len() == variables => weights.copy_from_slice(given),
+        Some(given) => {
+            return Err(Error::BadArgument(format!(
+                "there are {} weights for {variables} priors",
+                given.len()
+            )));
+        }
+    }
+    Ok(weights)
+}
+
+/// Equal keys mean equal priors and weights.
+fn key(prior: &Prior, weight: f64, key: &mut Vec<u64>) {
+    let (tag, parameters): (u64, &[f64]) = match prior.family {
+        Family::Normal { mean, std } => (0, &[mean, std]),
+        Family::Exponential { rate } => (1, &[rate]),
+        Family::Gamma { shape, scale } => (2, &[shape, scale]),
+        Family::LogNormal { mu, sigma } => (3, &[mu, sigma]),
+        Family::Beta { a, b } => (4, &[a, b]),
+        Family::Uniform { low, high } => (5, &[low, high]),
+        Family::Poisson { mean } => (6, &[mean]),
+        Family::Binomial { n, p } => (7, &[n as f64, p]),
+        Family::NegativeBinomial { r, p } => (8, &[r, p]),
+        Family::Bernoulli { p } => (9, &[p]),
+        Family::Categorical { ref probabilities } => (10, probabilities),
+        Family::Custom(ref density) => (Arc::as_ptr(density).addr() as u64, &[]),
+    };
+    let common = [
+        prior.low.unwrap_or(f64::NEG_INFINITY),
+        prior.high.unwrap_or(f64::INFINITY),
+        weight,
+    ];
+    key.clear();
+    key.push(tag);
+    key.extend(
+        parameters
+            .iter()
+            .chain(&common)
+            .map(|value| value.to_bits()),
+    );
+}
+
+fn group(priors: &[Prior], weights: &[f64], cancel: &Cancel) -> Result<Vec<Group>> {
+    let (mut groups, mut seen, mut current) = (
+        Vec::<Group>::new(),
+        HashMap::<Vec<u64>, usize>::new(),
+        Vec::new(),
+    );
+    for (column, (prior, &weight)) in priors.iter().zip(weights).enumerate() {
+        cancel.check()?;
+        key(prior, weight, &mut current);
+        if let Some(&index) = seen.get(&current) {
+            groups[index].columns.push(column);
+            continue;
+        }
+        let named = |cause| format!("prior {column}: {cause}");
+        let law = Law::new(prior).map_err(|error| match error {
+            Error::BadArgument(cause) => Error::BadArgument(named(cause)),
+            Error::LimitExceeded(cause) => Error::LimitExceeded(named(cause)),
+            other => other,
+        })?;
+        if !(1e-100..=1e100).contains(&weight.abs()) || (law.integer && weight != 1.0) {
+            let rule = if law.integer {
+                "1 for an integer prior"
+            } else {
+                "between 1e-100 and 1e100 in size"
+            };
+            return Err(Error::BadArgument(named(format!(
+                "the weight is {weight:?}, but must be {rule}"
+            ))));
+        }
+        seen.insert(current.clone(), groups.len());
+        groups.push(Group {
+            law,
+            weight,
+            columns: vec![column],
+        });
+    }
+    Ok(groups)
+}
+
+/// Refuses a total out of reach. Says if it lies on the upper (`true`) or lower edge of the support.
+fn check_total(groups: &[Group], total: f64) -> Result<Option<bool>> {
+    let integer = groups.iter().all(|group| group.law.integer);
+    if integer && total.fract() != 0.0 {
+        return Err(Error::ImpossibleTotal(format!(
+            "integer variables cannot add up to {total:?}"
+        )));
+    }
+    let mut edge = None;
+    for (upper, sign, word) in [(false, -1.0, "least"), (true, 1.0, "most")] {
+        let (mut beyond, mut size) = (Sum::default(), 0.0);
+        beyond.add(total);
+        for group in groups {
+            let end = if upper == (group.weight > 0.0) {
+                group.law.high
+            } else {
+                group.law.low
+            };
+            group
+                .columns
+                .iter()
+                .for_each(|_| beyond.add_product(-group.weight, end));
+            size += group.columns.len() as f64 * (group.weight * end).abs();
+        }
+        // Bounds of 0.1 and 0.2 are meant to allow a total of 0.3. An infinite end gives NaN.
+        let (beyond, rounding) = (
+            beyond.value(),
+            if integer {
+                0.0
+            } else {
+                4.0 * f64::EPSILON * size
+            },
+        );
+        if sign * beyond > rounding {
+            let end = total - beyond;
+            return Err(Error::ImpossibleTotal(format!(
+                "the sum is at {word} {end:?}, so it cannot be {total:?}"
+            )));
+        }
+        if sign * beyond >= 0.0 {
+            edge = Some(upper);
+        }
+    }
+    let most = if groups.iter().any(|group| group.law.integer) {
+        MAX_INTEGER
+    } else {
+        1e100
+    };
+    if total.abs() > most {
+        return Err(Error::LimitExceeded(format!(
+            "the total {total:e} is beyond {most:e}"
+        )));
+    }
+    Ok(edge)
+}
+
+/// For each (span, count), the part of the span from which the others can still reach the total.
+/// It errs outwards by more than the rounding error.
+pub(crate) fn allowed(spans: &[(Span, usize)], total: f64) -> Vec<Span> {
+    let add = |sum: Span, (low, high): Span, count: usize| {
+        if count == 0 {
+            return sum;
+        }
+        let (low, high) = (sum.0 + count as f64 * low, sum.1 + count as f64 * high);
+        (
+            low - 4.0 * f64::EPSILON * (sum.0.abs() + low.abs()),
+            high + 4.0 * f64::EPSILON * (sum.1.abs() + high.abs()),
+        )
+    };
+    let mut after = vec![(-total, -total); spans.len() + 1];
+    for (index, &(span, count)) in spans.iter().enumerate().rev() {
+        after[index] = add(after[index + 1], span, count);
+    }
+    let mut before = (0.0, 0.0);
+    let allowed = spans
+        .iter()
+        .zip(&after[1..])
+        .map(|(&(span, count), &after)| {
+            let others = add(add(before, after, 1), span, count - 1);
+            before = add(before, span, count);
+            (span.0.max(-others.1), span.1.min(-others.0))
+        });
+    allowed.collect()
+}
+
+/// A value of x near the conditional law, given the range that the total allows for `weight * x`.
+fn origin(group: &Group, allowed: Span) -> f64 {
+    let law = &group.law;
+    let natural = match law.kind {
+        Kind::Normal { mean, .. } => mean,
+        Kind::Custom(_) if law.pole(law.low).is_none() => law.location_and_scale().0,
+        _ => 0.0,
+    };
+    let natural = natural.clamp(law.low, law.high);
+    let (a, b) = (allowed.0 / group.weight, allowed.1 / group.weight);
+    let nearest = natural.max(a.min(b)).min(a.max(b));
+    // An end of the support is better still: floats are dense around it, should it be a pole.
+    let end = if nearest > natural { law.high } else { law.low };
+    let origin = if (end - nearest).abs() < (nearest - natural).abs() {
+        end
+    } else {
+        nearest
+    };
+    if law.integer { origin.round() } else { origin }
+}

@@ -1,0 +1,272 @@
+//! Dynamic scaled sampling (Li, Ramsundar and Russell, 2013), and its unscaled baseline.
+//!
+//! The variables are drawn in turn. Each comes from a proposal whose mean is its share of what is
+//! left, truncated to the values from which the rest can still reach the total, and the last takes
+//! the remainder. The weight is the priors' density over the proposals'.
+//!
+//! The proposal is the prior under the tilt at which the means of the variables yet to come add up
+//! to what is left. For Poisson, exponential and gamma priors that is the paper's rescaling. Unlike
+//! rescaling, it keeps the support of a bounded prior, and it gives unequal priors fitting shares.
+//! A heavy tail has no tilt that raises its mean; there the prior is stretched, as in the paper.
+
+use super::{Evidence, Mean, Route, Tally};
+use crate::envelope::Envelope;
+use crate::error::{Error, Result};
+use crate::law::Kind;
+use crate::numeric::{Rng, uniform};
+use crate::problem::Problem;
+use crate::term::{Span, Term};
+use crate::tilt;
+
+/// One term, at its place in the order of drawing.
+struct Stage {
+    term: usize,
+    /// The index of its first free value.
+    start: usize,
+    /// For each tilt of the ladder: the envelope, its mean, and the sum of the later stages' means.
+    rungs: Vec<(Envelope, f64, f64)>,
+    /// The range of the sum of the later stages.
+    later: Span,
+}
+
+pub(super) struct Sequential {
+    stages: Vec<Stage>,
+    scaled: bool,
+    /// The rung whose tilt suits the whole total.
+    centre: usize,
+    /// Whether the ladder ends at the untilted priors, which are stretched to go higher.
+    stretched: bool,
+    /// Whether some variables are integers and some are not.
+    mixed: bool,
+}
+
+/// Tilts around `centre`. With m variables to come, the tilt strays by about 1 / sqrt(m) standard
+/// deviations, so the rungs are spaced geometrically from the first variable's need to the last's.
+fn ladder(problem: &Problem, centre: f64, spread: f64) -> Vec<f64> {
+    let (least, most) = (0.15, 30.0 * (problem.free as f64).sqrt());
+    let side = (30_000 / problem.terms.len()).clamp(2, 30) as i32;
+    let step = |rung: i32| {
+        least * (most / least).powf(f64::from(rung.abs() - 1) / f64::from(side - 1)) / spread
+    };
+    (-side..=side)
+        .map(|rung| {
+            if rung == 0 {
+                centre
+            } else {
+                centre + step(rung).copysign(f64::from(rung))
+            }
+        })
+        .collect()
+}
+
+/// Whether a term is a lognormal that rises from y = 0 without a bound.
+fn stretches(term: &Term) -> bool {
+    matches!(term.law.kind, Kind::LogNormal { .. })
+        && term.law.high == f64::INFINITY
+        && term.factor > 0.0
+        && term.y(term.law.low) == 0.0
+}
+
+impl Sequential {
+    pub fn new(problem: &Problem, scaled: bool) -> Result<Self> {
+        let stretched = scaled && problem.terms.iter().all(stretches);
+        let ceiling = if stretched { 0.0 } else { f64::INFINITY };
+        let theta = if scaled {
+            tilt::centre(problem)?.min(ceiling)
+        } else {
+            0.0
+        };
+        let moments = tilt::moments(problem, theta)?;
+        let variance: f64 = problem
+            .terms
+            .iter()
+            .zip(&moments)
+            .map(|(term, own)| term.count as f64 * own.variance)
+            .sum();
+        let mut thetas = if scaled && variance > 0.0 {
+            ladder(problem, theta, variance.sqrt())
+        } else {
+            vec![theta]
+        };
+        thetas
+            .iter_mut()
+            .for_each(|theta| *theta = theta.min(ceiling));
+        thetas.dedup();
+        let centre = thetas.partition_point(|&other| other < theta);
+
+        let mut start = 0;
+        let stages = problem.terms.iter().enumerate().map(|(index, term)| {
+            start += term.count;
+            Stage {
+                term: index,
+                start: start - term.count,
+                rungs: Vec::new(),
+                later: (0.0, 0.0),
+            }
+        });
+        // The last variable has to take whatever is left: a continuous one, and the widest.
+        let mut stages: Vec<_> = stages.collect();
+        let rank = |stage: &Stage| {
+            (
+                !problem.terms[stage.term].lattice,
+                moments[stage.term].variance,
+            )
+        };
+        stages.sort_by(|a, b| {
+            rank(a)
+                .0
+                .cmp(&rank(b).0)
+                .then(rank(a).1.total_cmp(&rank(b).1))
+        });
+
+        let tolerance = (0.1 / (problem.free as f64).sqrt()).min(0.01)
+            * if stages.len() <= 100 { 0.1 } else { 1.0 };
+        let (mut later, mut later_means, mut stored) = ((0.0, 0.0), vec![0.0; thetas.len()], 0);
+        for stage in stages.iter_mut().rev() {
+            problem.cancel.check()?;
+            let term = &problem.terms[stage.term];
+            let count = term.count as f64;
+            for (&theta, later_mean) in thetas.iter().zip(&mut later_means) {
+                let envelope = Envelope::new(term, &[term.span], theta, tolerance);
+                super::count_pieces(&mut stored, envelope.pieces.len())?;
+                let mean = envelope.moments().mean;
+                stage.rungs.push((envelope, mean, *later_mean));
+                *later_mean += count * mean;
+            }
+            stage.rungs[centre].0.check_precision()?;
+            stage.later = later;
+            later = (later.0 + count * term.span.0, later.1 + count * term.span.1);
+        }
+        let mixed = !problem.is_lattice() && problem.terms.iter().any(|term| term.lattice);
+        Ok(Self {
+            stages,
+            scaled,
+            centre,
+            stretched,
+            mixed,
+        })
+    }
+}
+
+/// Draws from an envelope, stretched about 0 and truncated to `span`. Returns the value and the log
+/// of the prior over the proposal, or `None` if the prior has no mass there.
+fn propose(
+    term: &Term,
+    envelope: &Envelope,
+    stretch: f64,
+    span: Span,
+    rng: &mut Rng,
+) -> Option<(f64, f64)> {
+    let below = if span.0 <= term.span.0 * stretch {
+        0.0
+    } else {
+        envelope.share_below(span.0 / stretch)
+    };
+    let end = if term.lattice {
+        span.1 + 1.0
+    } else {
+        span.1 / stretch
+    };
+    let share = envelope.share_below(end) - below;
+    if share > 1e-6 {
+        let (plain, piece) =
+            envelope.quantile((below + share * uniform(rng)).min(1.0 - f64::EPSILON));
+        let y = (plain * stretch).clamp(span.0, span.1);
+        let ln_ratio = if stretch == 1.0 {
+            envelope.ln_fit(term, piece, y) - envelope.theta * y
+        } else {
+            term.ln_density(y) - piece.at(plain)
+        };
+        return Some((y, ln_ratio + envelope.ln_mass + (share * stretch).ln()));
+    }
+    // So far out, the cumulative shares have too few digits. An envelope of the span alone has all.
+    let envelope = Envelope::new(term, &[span], envelope.theta, 0.05);
+    envelope.ln_mass.is_finite().then(|| {
+        let (y, piece) = envelope.sample(rng);
+        (
+            y,
+            envelope.ln_fit(term, piece, y) - envelope.theta * y + envelope.ln_mass,
+        )
+    })
+}
+
+impl Route for Sequential {
+    fn name(&self) -> &'static str {
+        if self.scaled { "dysc" } else { "unscaled" }
+    }
+
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    fn is_weighted(&self) -> bool {
+        true
+    }
+
+    fn draw(&self, problem: &Problem, rng: &mut Rng, ys: &mut [f64], _: &mut Tally) -> Result<f64> {
+        let (mut rest, mut ln_weight, mut rung, mut to_come) =
+            (problem.total, 0.0, self.centre, problem.free);
+        for stage in &self.stages {
+            let term = &problem.terms[stage.term];
+            for (done, y) in ys[stage.start..][..term.count].iter_mut().enumerate() {
+                let after = (term.count - done - 1) as f64;
+                let others = (
+                    stage.later.0 + after * term.span.0,
+                    stage.later.1 + after * term.span.1,
+                );
+                let mut span = (
+                    term.span.0.max(rest - others.1),
+                    term.span.1.min(rest - others.0),
+                );
+                if self.mixed && term.lattice {
+                    span = (span.0.ceil(), span.1.floor());
+                }
+                let excess =
+                    |rung: usize| (after + 1.0) * stage.rungs[rung].1 + stage.rungs[rung].2 - rest;
+                while rung > 0 && excess(rung) + excess(rung - 1) > 0.0 {
+                    rung -= 1;
+                }
+                while rung + 1 < stage.rungs.len() && excess(rung) + excess(rung + 1) < 0.0 {
+                    rung += 1;
+                }
+                let beyond = self.stretched && rung + 1 == stage.rungs.len();
+                let stretch = if beyond {
+                    (rest / (rest + excess(rung))).max(1.0)
+                } else {
+                    1.0
+                };
+                to_come -= 1;
+                let drawn = if to_come == 0 {
+                    let y = rest.clamp(term.span.0, term.span.1);
+                    Some((y, term.ln_density(y)))
+                } else if span.0 <= span.1 {
+                    propose(term, &stage.rungs[rung].0, stretch, span, rng)
+                } else {
+                    None
+                };
+                let ln_ratio;
+                (*y, ln_ratio) = drawn.unwrap_or((span.0.min(term.span.1), f64::NEG_INFINITY));
+                ln_weight += ln_ratio;
+                rest -= *y;
+            }
+        }
+        Ok(if ln_weight < f64::INFINITY {
+            ln_weight
+        } else {
+            f64::NEG_INFINITY
+        })
+    }
+
+    fn evidence(&self, _: &Tally, log_weights: &[f64]) -> Result<Evidence> {
+        let (mean, top) = Mean::of_weights(log_weights);
+        if mean.sum == 0.0 {
+            return Err(Error::LimitExceeded(
+                "every draw has weight zero: use more draws, or the method auto".into(),
+            ));
+        }
+        Ok(Evidence {
+            ln: top + mean.ln(),
+            error: mean.ln_variance().sqrt(),
+        })
+    }
+}

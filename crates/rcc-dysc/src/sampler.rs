@@ -1,0 +1,165 @@
+//! Set-up, and drawing in parallel.
+
+use std::fmt;
+use std::num::NonZero;
+use std::sync::Mutex;
+use std::thread;
+
+use crate::MAX_VALUES;
+use crate::error::{Error, Result, zeros};
+use crate::numeric::generator;
+use crate::options::Options;
+use crate::prior::Prior;
+use crate::problem::Problem;
+use crate::routes::{self, Route, Tally};
+
+/// Draws come in blocks of about this many values, each with a generator of its own.
+const BLOCK_VALUES: usize = 512;
+
+/// Everything that depends on the priors and the total alone. One sampler serves any number of
+/// calls to [`draw`](Self::draw), from any number of threads.
+pub struct Sampler {
+    problem: Problem,
+    route: Box<dyn Route>,
+}
+
+/// The result of [`Sampler::draw`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Draws {
+    /// One row of `variables` values for each draw. Integer variables hold whole numbers.
+    pub values: Vec<f64>,
+    /// The length of a row.
+    pub variables: usize,
+    /// Each draw's log weight: all 0 under `auto`. Otherwise the mean weight estimates the evidence.
+    pub log_weights: Vec<f64>,
+    /// The effective sample size, `(Σ w)² / Σ w²`.
+    pub ess: f64,
+    /// The log of the density of the sum at the total, or of its probability if every variable is
+    /// an integer.
+    pub log_evidence: f64,
+    /// The estimated standard error of `log_evidence`: 0 where it is computed, not sampled.
+    pub log_evidence_error: f64,
+    /// Whether the rows are independent draws from the conditional law itself, up to rounding.
+    pub exact: bool,
+}
+
+impl Draws {
+    /// The draws, one by one.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
+        self.values.chunks_exact(self.variables)
+    }
+}
+
+impl Sampler {
+    /// Prepares to draw one variable for each prior, given that they add up to `total`.
+    ///
+    /// # Errors
+    /// An invalid prior or weight, an impossible total, a problem beyond the limits, or a cancel.
+    pub fn new(priors: &[Prior], total: f64, options: &Options) -> Result<Self> {
+        let problem = Problem::new(priors, total, options)?;
+        let route = routes::choose(&problem, options.method)?;
+        Ok(Self { problem, route })
+    }
+
+    /// The number of variables.
+    pub fn variables(&self) -> usize {
+        self.problem.integer.len()
+    }
+
+    /// Whether every variable is an integer.
+    pub fn is_integer(&self) -> bool {
+        self.problem.integer.iter().all(|&integer| integer)
+    }
+
+    /// The name of the algorithm that set-up chose, for reports.
+    pub fn route(&self) -> &'static str {
+        self.route.name()
+    }
+
+    /// Makes `draws` draws on `threads` threads: 0 is one for each core, and 1 starts none. The
+    /// result depends on the seed and not on the threads, and more draws extend the same rows.
+    ///
+    /// # Errors
+    /// No draws, more than [`MAX_VALUES`] values, no memory, a weighted method whose weights are
+    /// all zero, or a cancel.
+    pub fn draw(&self, draws: usize, seed: u64, threads: usize) -> Result<Draws> {
+        let variables = self.variables();
+        if draws == 0 {
+            return Err(Error::BadArgument(
+                "the number of draws must be at least 1".into(),
+            ));
+        }
+        if draws > MAX_VALUES / variables {
+            let cause =
+                format!("{draws} draws of {variables} variables are more than {MAX_VALUES} values");
+            return Err(Error::LimitExceeded(cause));
+        }
+        let (mut values, mut log_weights) = (zeros(draws * variables)?, zeros(draws)?);
+        let rows = BLOCK_VALUES.div_ceil(variables);
+        let mut tallies = vec![Tally::default(); draws.div_ceil(rows)];
+        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = if threads == 0 { cores() } else { threads }
+            .min(tallies.len())
+            .min(1024);
+
+        let blocks = values
+            .chunks_mut(rows * variables)
+            .zip(log_weights.chunks_mut(rows));
+        let blocks = Mutex::new(blocks.zip(&mut tallies).enumerate());
+        let next = || blocks.lock().ok()?.next();
+        let work = || {
+            let mut ys = zeros(self.problem.free)?;
+            while let Some((block, ((values, log_weights), tally))) = next() {
+                self.problem.cancel.check()?;
+                let mut rng = generator(seed, block as u64);
+                for (row, log_weight) in values.chunks_mut(variables).zip(log_weights) {
+                    *log_weight = self.route.draw(&self.problem, &mut rng, &mut ys, tally)?;
+                    self.problem.write(&ys, row);
+                }
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            // If the system has no thread to give, the others do its share.
+            let workers: Vec<_> = (1..threads)
+                .flat_map(|_| thread::Builder::new().spawn_scoped(scope, work))
+                .collect();
+            workers
+                .into_iter()
+                .fold(work(), |result: Result<()>, worker| {
+                    result.and(
+                        worker
+                            .join()
+                            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                    )
+                })
+        })?;
+
+        let tally = tallies.into_iter().fold(Tally::default(), Tally::plus);
+        let evidence = self.route.evidence(&tally, &log_weights)?;
+        if self.route.is_weighted() {
+            log_weights
+                .iter_mut()
+                .for_each(|ln| *ln += self.problem.ln_jacobian);
+        }
+        Ok(Draws {
+            values,
+            variables,
+            ess: routes::effective_size(&log_weights),
+            log_weights,
+            log_evidence: evidence.ln + self.problem.ln_jacobian,
+            log_evidence_error: evidence.error,
+            exact: self.route.is_exact() && self.problem.terms.iter().all(|term| term.certain),
+        })
+    }
+}
+
+impl fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler")
+            .field("variables", &self.variables())
+            .field("route", &self.route())
+            .finish()
+    }
+}

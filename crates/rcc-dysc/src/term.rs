@@ -1,0 +1,164 @@
+//! The variables that share one law and weight, in the coordinates that the routes work in.
+
+use crate::envelope::Envelope;
+use crate::error::{Error, Result};
+use crate::law::{Kind, Law};
+
+/// A closed interval.
+pub(crate) type Span = (f64, f64);
+
+/// An end of the support next to which the density is `distance^(power - 1)`.
+#[derive(Clone, Copy)]
+pub(crate) struct Pole {
+    pub at: f64,
+    pub power: f64,
+}
+
+/// `count` variables `y = factor (x - origin)`, whose plain sum is constrained.
+///
+/// The origin lies where the conditional law does, so that y keeps all its digits even when the
+/// total is within 1e-12 of the edge of the support.
+pub(crate) struct Term {
+    pub law: Law,
+    pub count: usize,
+    pub origin: f64,
+    pub factor: f64,
+    /// Whether y takes integer values only.
+    pub lattice: bool,
+    /// The values of y that the support and the total allow.
+    pub span: Span,
+    /// Between neighbouring knots the log density is concave or convex.
+    pub knots: Vec<f64>,
+    pub poles: Vec<Pole>,
+    /// Whether the knots are known to be complete.
+    pub certain: bool,
+    /// `ln |dx / dy|`.
+    ln_jacobian: f64,
+}
+
+impl Term {
+    pub fn new(law: Law, count: usize, origin: f64, factor: f64) -> Self {
+        let to_y = |x: f64| factor * (x - origin);
+        let (low, high) = (to_y(law.low), to_y(law.high));
+        let inflections = law.inflections();
+        let certain = inflections.is_some();
+        let mut knots = inflections.unwrap_or_else(|| search_inflections(&law));
+        let linear = matches!(law.kind, Kind::Uniform | Kind::Gamma { shape: 1.0, .. });
+        if !linear {
+            let (location, scale) = law.location_and_scale();
+            knots.extend([origin, location - scale, location + scale]);
+        }
+        knots.iter_mut().for_each(|knot| *knot = to_y(*knot));
+        knots.sort_by(f64::total_cmp);
+        let pole = |end| {
+            law.pole(end).map(|power| Pole {
+                at: to_y(end),
+                power,
+            })
+        };
+        Self {
+            count,
+            origin,
+            factor,
+            lattice: law.integer,
+            span: (low.min(high), low.max(high)),
+            knots,
+            poles: [law.low, law.high].into_iter().filter_map(pole).collect(),
+            certain,
+            ln_jacobian: -factor.abs().ln(),
+            law,
+        }
+    }
+
+    /// Rescales a law that its bounds truncate, so that it integrates to 1 again.
+    pub fn normalise(&mut self) -> Result<()> {
+        if !self.law.truncated {
+            return Ok(());
+        }
+        let (location, scale) = self.law.location_and_scale();
+        let reach = if self.law.integer {
+            4.0 * crate::MAX_INTEGER
+        } else {
+            1e80 * scale + location.abs()
+        };
+        let whole = Self::new(
+            self.law.clone(),
+            1,
+            0f64.clamp(self.law.low, self.law.high),
+            1.0,
+        );
+        let whole = if matches!(self.law.kind, Kind::Normal { .. }) {
+            Self::new(whole.law, 1, location, 1.0)
+        } else {
+            whole
+        };
+        let span = (whole.span.0.max(-reach), whole.span.1.min(reach));
+        let tolerance = if self.law.integer { 1e-7 } else { 1e-3 } / self.count as f64;
+        let ln_mass = Envelope::new(&whole, &[span], 0.0, tolerance).ln_integral();
+        if !ln_mass.is_finite() {
+            return Err(Error::BadArgument(
+                "a prior has no probability within its bounds".into(),
+            ));
+        }
+        self.law.constant -= ln_mass;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn x(&self, y: f64) -> f64 {
+        (self.origin + y / self.factor).clamp(self.law.low, self.law.high)
+    }
+
+    pub fn y(&self, x: f64) -> f64 {
+        self.factor * (x - self.origin)
+    }
+
+    /// `1 - x`, to full precision where x is near 1.
+    fn complement(&self, y: f64) -> f64 {
+        ((self.y(1.0) - y) / self.factor).max(0.0)
+    }
+
+    /// The log density of y, which must lie within the span.
+    pub fn ln_density(&self, y: f64) -> f64 {
+        self.law.ln_density_at(self.x(y), self.complement(y)) + self.ln_jacobian
+    }
+
+    pub fn slope(&self, y: f64) -> f64 {
+        self.law.slope(self.x(y), self.complement(y)) / self.factor
+    }
+
+    pub fn scale(&self) -> f64 {
+        let scale = self.law.location_and_scale().1 * self.factor.abs();
+        scale.min(self.span.1 - self.span.0)
+    }
+
+    /// Whether a tail may fall more slowly than any exponential.
+    pub fn is_heavy(&self) -> bool {
+        matches!(self.law.kind, Kind::LogNormal { .. } | Kind::Custom(_))
+    }
+}
+
+/// The grid points on either side of each change in the sign of the curvature. The grid is even
+/// within the bulk and geometric in the tails.
+fn search_inflections(law: &Law) -> Vec<f64> {
+    let (location, scale) = law.location_and_scale();
+    let grid = (-4096..=4096).map(|step| location + scale * (f64::from(step) / 256.0).sinh());
+    let grid = grid.map(|x| if law.integer { x.round() } else { x });
+    let mut grid: Vec<f64> = grid.filter(|x| (law.low..=law.high).contains(x)).collect();
+    grid.dedup();
+    let heights: Vec<f64> = grid
+        .iter()
+        .map(|&x| law.ln_density(x).max(-1e300))
+        .collect();
+    let (mut knots, mut last) = (Vec::new(), None);
+    for (x, f) in grid.windows(3).zip(heights.windows(3)) {
+        let bulge = f[1] - f[0] - (f[2] - f[0]) * ((x[1] - x[0]) / (x[2] - x[0]));
+        if bulge.abs() > 1e-13 * (1.0 + f[1].abs()) {
+            if last.is_some_and(|concave| concave != (bulge > 0.0)) {
+                knots.extend(x);
+            }
+            last = Some(bulge > 0.0);
+        }
+    }
+    knots
+}

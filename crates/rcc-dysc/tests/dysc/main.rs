@@ -1,0 +1,4 @@
+//! Seeded tests through the public interface, in one binary.
+
+mod checks;
+mod table;
