@@ -2,6 +2,7 @@
 
 mod dither;
 mod faithful;
+mod orc;
 mod trellis;
 mod whiten;
 
@@ -100,6 +101,7 @@ impl Default for Models {
 /// The integers of one tile.
 enum Tile {
     Faithful(methods::faithful::Code),
+    Orc(methods::orc::Code),
 }
 
 /// The integers of one step.
@@ -170,6 +172,7 @@ impl Encoder {
         for (index, tile) in (0..).zip(&tiles) {
             match tile {
                 Tile::Faithful(code) => models.faithful.write(range, code, key.tile(index)),
+                Tile::Orc(code) => orc::write(range, code),
             }
         }
         self.steps.record(Kind::Gaussian, &[elements]);
@@ -179,7 +182,10 @@ impl Encoder {
     fn encode_tile(&self, target: Target, key: Key, sample: &mut [f64]) -> Result<Tile, Cancelled> {
         let (effort, runtime) = (self.effort, &self.runtime);
         let dithering = match self.options.method {
-            Method::Auto | Method::Orc => Dithering::Cheaper,
+            Method::Orc => {
+                return methods::orc::encode(target, key, effort, runtime, sample).map(Tile::Orc);
+            }
+            Method::Auto => Dithering::Cheaper,
             Method::Trellis => Dithering::Outliers,
             Method::Dither => Dithering::All,
         };
@@ -217,6 +223,9 @@ impl Decoder<'_> {
             }
             let tile_size = TILE << doublings;
             let tiles = (0..).zip(ranges(elements, tile_size)).map(|(index, tile)| {
+                if is_orc {
+                    return orc::read(range, tile.len()).map(Tile::Orc);
+                }
                 let code = models
                     .faithful
                     .read(range, tile.len(), effort, key.tile(index));
@@ -241,6 +250,10 @@ impl Decoder<'_> {
             match tile {
                 Tile::Faithful(code) => {
                     methods::faithful::decode(code, key, effort, runtime, sample)?
+                }
+                Tile::Orc(code) => {
+                    methods::orc::decode(code, key, sample);
+                    runtime.progress.advance(sample.len())?
                 }
             }
             whiten::colour(prior, index * step.tile_size, sample);
