@@ -36,25 +36,23 @@ impl Values<'_> {
         match self {
             Self::Scalar(value) => out.fill(value),
             Self::F64(values) => out.copy_from_slice(&values[start..][..out.len()]),
-            Self::F32(values) => {
-                for (out, &value) in out.iter_mut().zip(&values[start..]) {
-                    *out = widen(value);
-                }
-            }
+            Self::F32(values) => widen(&values[start..][..out.len()], out),
         }
     }
 }
 
 /// `f64::from`, but right for subnormals even in a host that has the CPU flush them to zero.
-#[inline]
-fn widen(value: f32) -> f64 {
+fn widen(values: &[f32], out: &mut [f64]) {
     const UNIT: f64 = f32::MIN_POSITIVE as f64 / (1 << 23) as f64;
-    let magnitude = (value.to_bits() & 0x7fff_ffff) as i32;
-    let wide = f64::from(value);
-    if magnitude < 1 << 23 {
-        (f64::from(magnitude) * UNIT).copysign(wide)
-    } else {
-        wide
+    let magnitude = |value: &f32| (value.to_bits() & 0x7fff_ffff) as i32;
+    let is_subnormal = |value| (magnitude(value) > 0) & (magnitude(value) < 1 << 23);
+    for (out, &value) in out.iter_mut().zip(values) {
+        *out = value.into();
+    }
+    if values.iter().fold(false, |any, value| any | is_subnormal(value)) {
+        for (out, value) in out.iter_mut().zip(values).filter(|(_, v)| is_subnormal(v)) {
+            *out = (f64::from(magnitude(value)) * UNIT).copysign(*out);
+        }
     }
 }
 
@@ -102,7 +100,9 @@ mod tests {
             0.1,
             f32::INFINITY,
         ] {
-            assert_eq!(super::widen(value).to_bits(), f64::from(value).to_bits());
+            let mut wide = [9.0];
+            super::widen(&[value], &mut wide);
+            assert_eq!(wide[0].to_bits(), f64::from(value).to_bits());
         }
     }
 }

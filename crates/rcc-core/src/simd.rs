@@ -59,6 +59,14 @@ impl Tier {
     }
 }
 
+/// Makes a closure `FnOnce` and no more. Any other kind is called through a shim, which would be
+/// compiled without the tier's instructions.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[inline(always)]
+pub(crate) fn once<R, F: FnOnce() -> R>(closure: F) -> F {
+    closure
+}
+
 /// `dispatch!(tier, reference, simd => kernel)` evaluates `reference` on the scalar tier, and else
 /// `kernel` with the tier's instructions enabled and its token bound to `simd`.
 /// `dispatch!(tier, code)` compiles the same plain code for every tier, for the compiler to
@@ -69,15 +77,15 @@ macro_rules! dispatch {
             $crate::simd::Tier::Scalar => $reference,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Tier::Avx2($simd) => {
-                $simd.vectorize(#[inline(always)] || $kernel)
+                $simd.vectorize($crate::simd::once(#[inline(always)] || $kernel))
             }
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Tier::Avx512($simd) => {
-                $simd.vectorize(#[inline(always)] || $kernel)
+                $simd.vectorize($crate::simd::once(#[inline(always)] || $kernel))
             }
             #[cfg(target_arch = "aarch64")]
             $crate::simd::Tier::Neon($simd) => {
-                $simd.vectorize(#[inline(always)] || $kernel)
+                $simd.vectorize($crate::simd::once(#[inline(always)] || $kernel))
             }
         }
     };

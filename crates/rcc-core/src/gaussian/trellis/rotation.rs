@@ -2,8 +2,6 @@
 //!
 //! The transforms are not normalised, so a rotation of n values multiplies their norm by n^(3/2).
 
-use std::array::from_fn;
-
 use crate::random::Stream;
 use crate::simd::{Tier, dispatch};
 
@@ -48,7 +46,9 @@ impl Rotation {
 #[inline(always)]
 fn flip(signs: &[u32], values: &mut [f32]) {
     for (values, signs) in values.as_chunks_mut::<32>().0.iter_mut().zip(signs) {
-        *values = from_fn(|i| f32::from_bits(values[i].to_bits() ^ (signs >> i) << 31));
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = f32::from_bits(value.to_bits() ^ u32::from(signs & 1 << i != 0) << 31);
+        }
     }
 }
 
@@ -82,8 +82,12 @@ fn blocked(values: &mut [f32]) {
 /// One pass whose pairs lie within a vector.
 #[inline(always)]
 fn within<const STRIDE: usize>(row: [f32; 16]) -> [f32; 16] {
-    let sign = |i: usize| u32::from(i & STRIDE != 0) << 31;
-    from_fn(|i| row[i ^ STRIDE] + f32::from_bits(row[i].to_bits() ^ sign(i)))
+    let mut out = row;
+    for (i, out) in out.iter_mut().enumerate() {
+        let sign = u32::from(i & STRIDE != 0) << 31;
+        *out = row[i ^ STRIDE] + f32::from_bits(out.to_bits() ^ sign);
+    }
+    out
 }
 
 /// Two passes for each trip through memory.
@@ -106,8 +110,11 @@ fn double_butterflies(values: &mut [f32], mut stride: usize) {
 }
 
 #[inline(always)]
-fn butterfly(a: [f32; 16], b: [f32; 16]) -> ([f32; 16], [f32; 16]) {
-    (from_fn(|i| a[i] + b[i]), from_fn(|i| a[i] - b[i]))
+fn butterfly(mut a: [f32; 16], mut b: [f32; 16]) -> ([f32; 16], [f32; 16]) {
+    for (a, b) in a.iter_mut().zip(&mut b) {
+        (*a, *b) = (*a + *b, *a - *b);
+    }
+    (a, b)
 }
 
 #[cfg(test)]

@@ -231,7 +231,9 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<32>(), b.as_chunks::<32>());
     let mut sums = [0.0; 32];
     for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|i| sums[i] + product((&a[i], &b[i])));
+        for (sum, pair) in sums.iter_mut().zip(a.iter().zip(b)) {
+            *sum += product(pair);
+        }
     }
     let rest = a_rest.iter().zip(b_rest).map(product);
     sums.into_iter().chain(rest).sum()
