@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rcc_core::gaussian::Effort;
 use rcc_core::runtime::{Progress, Runtime};
-use rcc_entropy::RangeEncoder;
+use rcc_entropy::{AdaptiveInteger, RangeEncoder};
 
 use crate::steps::Steps;
-use crate::{Error, Options, envelope, gaussian};
+use crate::{Error, Options, categorical, envelope, gaussian};
 
 /// Writes a sequence of steps into one message. Every step gets fresh randomness, and its prior may
 /// depend on the samples before it. A refused step leaves the encoder as it was.
@@ -43,6 +43,8 @@ pub struct Encoder {
 #[derive(Debug, Default)]
 pub(crate) struct Models {
     pub gaussian: gaussian::Models,
+    pub categorical: categorical::Models,
+    pub index: AdaptiveInteger,
 }
 
 impl Encoder {

@@ -28,6 +28,9 @@ pub enum Error {
         /// The length that fits.
         expected: usize,
     },
+    /// The rows of a categorical step cannot be coded, or not by this method.
+    #[error(transparent)]
+    Categorical(crate::CategoricalError),
     /// An option or another argument is not valid.
     #[error("{0}")]
     Argument(String),

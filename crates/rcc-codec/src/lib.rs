@@ -18,11 +18,13 @@
 //!
 //! [`Encoder`] and [`Decoder`] put many steps in one message.
 
+mod categorical;
 mod decoder;
 mod encoder;
 mod envelope;
 mod error;
 mod gaussian;
+mod index;
 mod options;
 mod steps;
 mod values;
@@ -33,7 +35,10 @@ pub use envelope::FORMAT_VERSION;
 pub use error::Error;
 pub use gaussian::{Encoded, Gaussian, decode_gaussian, encode_gaussian};
 pub use options::{Method, Options};
+pub use rcc_core::categorical::{Error as CategoricalError, Method as CategoricalMethod};
+pub use rcc_core::random::Key;
 pub use rcc_core::runtime::Progress;
+pub use rcc_core::{distributions, math, select};
 pub use values::Values;
 
 /// The most elements of one step.

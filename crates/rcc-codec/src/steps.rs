@@ -6,6 +6,9 @@ use rcc_core::random::Key;
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     Gaussian = 1,
+    Categorical = 2,
+    Index = 3,
+    UniformIndex = 4,
 }
 
 #[derive(Clone, Copy, Debug)]

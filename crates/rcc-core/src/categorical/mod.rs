@@ -67,6 +67,14 @@ impl Method {
         ["auto", "rs", "greedy", "mrc", "pfr", "orc"][self as usize]
     }
 
+    /// The largest index that a row of `symbols` symbols can have.
+    pub fn largest_index(self, symbols: usize) -> u64 {
+        match self {
+            Self::Auto => symbols as u64,
+            _ => u64::MAX,
+        }
+    }
+
     /// Whether the sample follows the target exactly.
     pub fn is_exact(self) -> bool {
         !matches!(self, Self::Minimal | Self::Ordered)
@@ -182,10 +190,7 @@ pub fn decode(
     if indices.len() != prior.count {
         return Err(Error::Mismatch);
     }
-    let valid = match method {
-        Method::Auto => 1..=prior.symbols as u64,
-        _ => 1..=u64::MAX,
-    };
+    let valid = 1..=method.largest_index(prior.symbols);
     if let Some(row) = indices.iter().position(|index| !valid.contains(index)) {
         let index = indices[row];
         return Err(Error::BadIndex { row, index });
