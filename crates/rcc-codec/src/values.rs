@@ -49,7 +49,10 @@ fn widen(values: &[f32], out: &mut [f64]) {
     for (out, &value) in out.iter_mut().zip(values) {
         *out = value.into();
     }
-    if values.iter().fold(false, |any, value| any | is_subnormal(value)) {
+    if values
+        .iter()
+        .fold(false, |any, value| any | is_subnormal(value))
+    {
         for (out, value) in out.iter_mut().zip(values).filter(|(_, v)| is_subnormal(v)) {
             *out = (f64::from(magnitude(value)) * UNIT).copysign(*out);
         }

@@ -43,17 +43,18 @@ struct Chunk {
 }
 
 impl Chunk {
-    fn new(gaussian: Gaussian, start: usize, end: usize) -> Self {
-        let length = CHUNK.min(end - start);
-        let (mut means, mut stds) = ([0.0; CHUNK], [0.0; CHUNK]);
-        gaussian.mean.read(start, &mut means[..length]);
-        gaussian.std.read(start, &mut stds[..length]);
-        Self {
-            start,
-            length,
-            means,
-            stds,
-        }
+    const EMPTY: Self = Self {
+        start: 0,
+        length: 0,
+        means: [0.0; CHUNK],
+        stds: [0.0; CHUNK],
+    };
+
+    fn load(&mut self, gaussian: Gaussian, start: usize, end: usize) -> &Self {
+        (self.start, self.length) = (start, CHUNK.min(end - start));
+        gaussian.mean.read(start, &mut self.means[..self.length]);
+        gaussian.std.read(start, &mut self.stds[..self.length]);
+        self
     }
 
     fn elements(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
@@ -118,17 +119,20 @@ pub(super) fn check_lengths(
 
 /// Validates a prior.
 pub(super) fn check_prior(prior: Gaussian, range: Range<usize>) -> Result<(), Error> {
+    let mut chunk = Chunk::EMPTY;
     let mut starts = range.clone().step_by(CHUNK);
-    starts.try_for_each(|start| Chunk::new(prior, start, range.end).validate(PRIOR))
+    starts.try_for_each(|start| chunk.load(prior, start, range.end).validate(PRIOR))
 }
 
 /// Validates a target and its prior, and gives their KL in bits.
 pub(super) fn measure(q: Gaussian, p: Gaussian, range: Range<usize>) -> Result<f64, Error> {
+    let (mut q_chunk, mut p_chunk) = (Chunk::EMPTY, Chunk::EMPTY);
+    let (mut shifts, mut scales) = ([0.0; CHUNK], [0.0; CHUNK]);
     let mut nats = 0.0;
     for start in range.clone().step_by(CHUNK) {
         let (q, p) = (
-            Chunk::new(q, start, range.end),
-            Chunk::new(p, start, range.end),
+            q_chunk.load(q, start, range.end),
+            p_chunk.load(p, start, range.end),
         );
         q.validate(TARGET)?;
         p.validate(PRIOR)?;
@@ -146,8 +150,7 @@ pub(super) fn measure(q: Gaussian, p: Gaussian, range: Range<usize>) -> Result<f
         q.require("q_std", &q.stds, verdicts, rule)?;
 
         // One logarithm serves the chunk: Σ ln s = ln Π mantissa + ln 2 Σ exponent.
-        let (mut shifts, mut scales) = ([0.0; CHUNK], [1.0; CHUNK]);
-        whiten_chunk(&q, &p, &mut shifts, &mut scales);
+        whiten_chunk(q, p, &mut shifts, &mut scales);
         let (mut energy, mut product, mut exponents) = (0.0, 1.0, 0);
         for (shift, &scale) in shifts.iter().zip(&scales[..q.length]) {
             let (mantissa, exponent) = math::split(scale);
@@ -171,24 +174,25 @@ fn whiten_chunk(q: &Chunk, p: &Chunk, shifts: &mut [f64], scales: &mut [f64]) {
 /// The shifts and the scales of a range that [`measure`] has passed.
 pub(super) fn whiten(q: Gaussian, p: Gaussian, range: Range<usize>) -> (Vec<f64>, Vec<f64>) {
     let (mut shifts, mut scales) = (vec![0.0; range.len()], vec![0.0; range.len()]);
+    let (mut q_chunk, mut p_chunk) = (Chunk::EMPTY, Chunk::EMPTY);
     let outputs = shifts.chunks_mut(CHUNK).zip(scales.chunks_mut(CHUNK));
     for (start, (shifts, scales)) in range.clone().step_by(CHUNK).zip(outputs) {
         let (q, p) = (
-            Chunk::new(q, start, range.end),
-            Chunk::new(p, start, range.end),
+            q_chunk.load(q, start, range.end),
+            p_chunk.load(p, start, range.end),
         );
-        whiten_chunk(&q, &p, shifts, scales);
+        whiten_chunk(q, p, shifts, scales);
     }
     (shifts, scales)
 }
 
 /// Takes a whitened sample of the elements from `start` on back to the caller's coordinates.
 pub(super) fn colour(prior: Gaussian, start: usize, sample: &mut [f64]) {
-    let end = start + sample.len();
+    let (mut chunk, end) = (Chunk::EMPTY, start + sample.len());
     for (start, sample) in (start..).step_by(CHUNK).zip(sample.chunks_mut(CHUNK)) {
         for (value, (mean, std)) in sample
             .iter_mut()
-            .zip(Chunk::new(prior, start, end).elements())
+            .zip(chunk.load(prior, start, end).elements())
         {
             *value = mean + std * *value;
         }

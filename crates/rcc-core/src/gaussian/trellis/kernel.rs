@@ -6,6 +6,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
+use super::hadamard;
 use super::lanes::Lanes;
 
 /// The metrics of 32 states, aligned for any vector.
@@ -46,7 +47,7 @@ impl Kernel for Reference {
             let bin = usize::from(mask) & (bins.len() - 1);
             bins[bin] = bins[bin].wrapping_add(value as i16);
         }
-        transform(bins, 1, |a, b| (a.wrapping_add(b), a.wrapping_sub(b)));
+        hadamard::transform(bins, &|a, b| (a.wrapping_add(b), a.wrapping_sub(b)));
     }
 
     fn advance(self, metrics: &[Row], branches: &[Row], next: &mut [Row], decisions: &mut [u32]) {
@@ -65,18 +66,6 @@ impl Kernel for Reference {
     }
 }
 
-/// The passes of a Walsh-Hadamard transform from `stride` up.
-#[inline(always)]
-fn transform<T: Copy>(items: &mut [T], mut stride: usize, butterfly: impl Fn(T, T) -> (T, T)) {
-    while stride < items.len() {
-        for first in 0..items.len() / 2 {
-            let low = first + (first & !(stride - 1));
-            (items[low], items[low + stride]) = butterfly(items[low], items[low + stride]);
-        }
-        stride *= 2;
-    }
-}
-
 /// Row i is the transform of a 1 in bin i, so the passes within a vector are never run.
 static HADAMARD: [Row; 32] = {
     let (mut rows, mut entry) = ([Row([1; 32]); 32], 0usize);
@@ -91,51 +80,39 @@ static HADAMARD: [Row; 32] = {
 impl<S: Lanes> Kernel for S {
     #[inline(always)]
     fn correlate(self, masks: &[u16], values: &[u16], branches: &mut [Row]) {
-        let lanes = size_of::<S::Vector>() / 2;
-        let bins: &mut [S::Vector] = cast_slice_mut(branches);
+        let lanes = S::I16_LANES;
+        let bins: &mut [S::i16s] = cast_slice_mut(branches);
         bins.fill(Zeroable::zeroed());
         for (&mask, &value) in masks.iter().zip(values) {
             let mask = usize::from(mask);
             let signs = cast_slice(std::slice::from_ref(&HADAMARD[mask % lanes]))[0];
             let bin = (mask / lanes) & (bins.len() - 1);
-            bins[bin] = self.add(bins[bin], self.scale(signs, value as i16));
-        }
-        let (groups, rest) = bins.as_chunks_mut::<16>();
-        let done = if rest.is_empty() { 16 } else { 1 };
-        for group in groups {
-            // A copy of fixed size stays in registers through its four passes.
-            let mut copy = *group;
-            transform(
-                &mut copy,
-                1,
-                #[inline(always)]
-                |a, b| (self.add(a, b), self.sub(a, b)),
+            bins[bin] = self.add_i16s(
+                bins[bin],
+                self.mul_i16s(signs, self.splat_i16s(value as i16)),
             );
-            *group = copy;
         }
-        transform(
-            bins,
-            done,
-            #[inline(always)]
-            |a, b| (self.add(a, b), self.sub(a, b)),
-        );
+        hadamard::fused(bins, 1, &|a, b| (self.add_i16s(a, b), self.sub_i16s(a, b)));
     }
 
     #[inline(always)]
     fn advance(self, metrics: &[Row], branches: &[Row], next: &mut [Row], decisions: &mut [u32]) {
-        let branches: &[S::Vector] = cast_slice(branches);
+        let branches: &[S::i16s] = cast_slice(branches);
         let half = branches.len();
-        let (zeros, ones) = cast_slice::<_, S::Vector>(metrics).split_at(half);
-        let next = cast_slice_mut::<_, S::Vector>(next).as_chunks_mut().0;
+        let (zeros, ones) = cast_slice::<_, S::i16s>(metrics).split_at(half);
+        let next = cast_slice_mut::<_, S::i16s>(next).as_chunks_mut().0;
         let (evens, odds) = cast_slice_mut::<_, S::Mask>(decisions).split_at_mut(half);
         let inputs = zeros.iter().zip(ones).zip(branches);
         let outputs = evens.iter_mut().zip(odds).zip(next);
         for (((&zero, &one), &branch), ((even, odd), next)) in inputs.zip(outputs) {
-            let (zero_even, one_even) = (self.add(zero, branch), self.sub(one, branch));
-            let (zero_odd, one_odd) = (self.sub(zero, branch), self.add(one, branch));
+            let (zero_even, one_even) = (self.add_i16s(zero, branch), self.sub_i16s(one, branch));
+            let (zero_odd, one_odd) = (self.sub_i16s(zero, branch), self.add_i16s(one, branch));
             *even = self.greater(one_even, zero_even);
             *odd = self.greater(one_odd, zero_odd);
-            *next = self.interleave(self.max(zero_even, one_even), self.max(zero_odd, one_odd));
+            *next = self.interleave(
+                self.max_i16s(zero_even, one_even),
+                self.max_i16s(zero_odd, one_odd),
+            );
         }
     }
 }

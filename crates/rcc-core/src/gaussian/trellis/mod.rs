@@ -6,6 +6,7 @@
 //! `docs/methods.md` has the derivation.
 
 mod codebook;
+mod hadamard;
 mod kernel;
 mod lanes;
 mod pull;

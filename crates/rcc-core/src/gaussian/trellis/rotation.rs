@@ -2,8 +2,21 @@
 //!
 //! The transforms are not normalised, so a rotation of n values multiplies their norm by n^(3/2).
 
+use bytemuck::{Pod, Zeroable, cast, cast_slice_mut};
+
+use super::hadamard;
+use super::lanes::Lanes;
 use crate::random::Stream;
 use crate::simd::{Tier, dispatch};
+
+/// The values that one word of signs covers, aligned for any vector.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line([f32; Line::SIZE]);
+
+impl Line {
+    pub const SIZE: usize = 32;
+}
 
 const ROUNDS: usize = 3;
 
@@ -16,105 +29,85 @@ pub(super) struct Rotation {
 impl Rotation {
     /// A rotation of `size` values. The size is a power of two, and at least 64.
     pub fn new(tier: Tier, shared: &mut Stream, size: usize) -> Self {
-        let signs = (0..ROUNDS * size / 32).map(|_| shared.word()).collect();
+        let signs = (0..ROUNDS * size / Line::SIZE)
+            .map(|_| shared.word())
+            .collect();
         Self { tier, signs }
     }
 
-    pub fn forward(&self, values: &mut [f32]) {
-        for signs in self.signs.chunks(values.len() / 32) {
-            self.flip(signs, values);
-            self.transform(values);
+    pub fn forward(&self, lines: &mut [Line]) {
+        for signs in self.signs.chunks(lines.len()) {
+            self.flip(signs, lines);
+            self.transform(lines);
         }
     }
 
-    pub fn backward(&self, values: &mut [f32]) {
-        for signs in self.signs.rchunks(values.len() / 32) {
-            self.transform(values);
-            self.flip(signs, values);
+    pub fn backward(&self, lines: &mut [Line]) {
+        for signs in self.signs.rchunks(lines.len()) {
+            self.transform(lines);
+            self.flip(signs, lines);
         }
     }
 
-    fn flip(&self, signs: &[u32], values: &mut [f32]) {
-        dispatch!(self.tier, flip(signs, values));
+    fn flip(&self, signs: &[u32], lines: &mut [Line]) {
+        dispatch!(self.tier, flip(signs, lines), simd => flip_vectors(simd, signs, lines));
     }
 
-    fn transform(&self, values: &mut [f32]) {
-        dispatch!(self.tier, butterflies(values, 1), _simd => blocked(values));
+    fn transform(&self, lines: &mut [Line]) {
+        dispatch!(self.tier, transform(lines), simd => transform_vectors(simd, lines));
     }
 }
 
-#[inline(always)]
-fn flip(signs: &[u32], values: &mut [f32]) {
-    for (values, signs) in values.as_chunks_mut::<32>().0.iter_mut().zip(signs) {
-        for (i, value) in values.iter_mut().enumerate() {
-            *value = f32::from_bits(value.to_bits() ^ u32::from(signs & 1 << i != 0) << 31);
+fn flip(signs: &[u32], lines: &mut [Line]) {
+    for (line, signs) in lines.iter_mut().zip(signs) {
+        for (i, value) in line.0.iter_mut().enumerate() {
+            *value = f32::from_bits(value.to_bits() ^ (signs >> i) << 31);
         }
     }
 }
 
-/// The passes of the transform from `stride` up. From 1, this is the reference.
+fn transform(lines: &mut [Line]) {
+    hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
+}
+
+/// Negates lane i if bit i of `signs` is set.
 #[inline(always)]
-fn butterflies(values: &mut [f32], mut stride: usize) {
-    while stride < values.len() {
-        for pair in values.chunks_exact_mut(2 * stride) {
-            let (low, high) = pair.split_at_mut(stride);
-            for (low, high) in low.iter_mut().zip(high) {
-                (*low, *high) = (*low + *high, *low - *high);
+fn negate<S: Lanes>(simd: S, values: S::f32s, signs: u32) -> S::f32s {
+    let shifts = simd.sub_u32s(simd.splat_u32s(31), simd.lane_numbers());
+    let signs = simd.wrapping_dyn_shl_u32s(simd.splat_u32s(signs), shifts);
+    let signs = simd.and_u32s(signs, simd.splat_u32s(1 << 31));
+    cast(simd.xor_u32s(cast(values), signs))
+}
+
+#[inline(always)]
+fn flip_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+    for (line, signs) in lines.iter_mut().zip(signs) {
+        for (i, vector) in S::as_mut_simd_f32s(&mut line.0).0.iter_mut().enumerate() {
+            *vector = negate(simd, *vector, signs >> (i * S::F32_LANES));
+        }
+    }
+}
+
+/// The same sums as [`transform`], in blocks that fit the first-level cache.
+#[inline(always)]
+fn transform_vectors<S: Lanes>(simd: S, lines: &mut [Line]) {
+    const UPPER_LANES: [u32; 4] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
+    let block = 4096 / S::F32_LANES;
+    let butterfly = &|a, b| (simd.add_f32s(a, b), simd.sub_f32s(a, b));
+    let vectors: &mut [S::f32s] = cast_slice_mut(lines);
+    for vectors in vectors.chunks_mut(block) {
+        for group in vectors.as_chunks_mut::<4>().0 {
+            for vector in group.iter_mut() {
+                for pass in 0..S::F32_LANES.ilog2() {
+                    let own = negate(simd, *vector, UPPER_LANES[pass as usize]);
+                    *vector = simd.add_f32s(simd.swap(*vector, 1 << pass), own);
+                }
             }
+            hadamard::transform(group, butterfly);
         }
-        stride *= 2;
+        hadamard::fused(vectors, 4, butterfly);
     }
-}
-
-/// The same sums as [`butterflies`], arranged for vectors and for the first-level cache.
-#[inline(always)]
-fn blocked(values: &mut [f32]) {
-    const BLOCK: usize = 4096;
-    for block in values.chunks_mut(BLOCK) {
-        for row in block.as_chunks_mut().0 {
-            *row = within::<8>(within::<4>(within::<2>(within::<1>(*row))));
-        }
-        double_butterflies(block, 16);
-    }
-    double_butterflies(values, BLOCK);
-}
-
-/// One pass whose pairs lie within a vector.
-#[inline(always)]
-fn within<const STRIDE: usize>(row: [f32; 16]) -> [f32; 16] {
-    let mut out = row;
-    for (i, out) in out.iter_mut().enumerate() {
-        let sign = u32::from(i & STRIDE != 0) << 31;
-        *out = row[i ^ STRIDE] + f32::from_bits(out.to_bits() ^ sign);
-    }
-    out
-}
-
-/// Two passes for each trip through memory.
-#[inline(always)]
-fn double_butterflies(values: &mut [f32], mut stride: usize) {
-    while 4 * stride <= values.len() {
-        for group in values.chunks_exact_mut(4 * stride) {
-            let (low, high) = group.as_chunks_mut::<16>().0.split_at_mut(stride / 8);
-            let (a, b) = low.split_at_mut(stride / 16);
-            let (c, d) = high.split_at_mut(stride / 16);
-            for ((a, b), (c, d)) in a.iter_mut().zip(b).zip(c.iter_mut().zip(d)) {
-                let ((sum_ab, gap_ab), (sum_cd, gap_cd)) = (butterfly(*a, *b), butterfly(*c, *d));
-                (*a, *c) = butterfly(sum_ab, sum_cd);
-                (*b, *d) = butterfly(gap_ab, gap_cd);
-            }
-        }
-        stride *= 4;
-    }
-    butterflies(values, stride);
-}
-
-#[inline(always)]
-fn butterfly(mut a: [f32; 16], mut b: [f32; 16]) -> ([f32; 16], [f32; 16]) {
-    for (a, b) in a.iter_mut().zip(&mut b) {
-        (*a, *b) = (*a + *b, *a - *b);
-    }
-    (a, b)
+    hadamard::fused(vectors, block, butterfly);
 }
 
 #[cfg(test)]
@@ -122,13 +115,14 @@ mod tests {
     use super::*;
     use crate::random::{Key, Purpose};
 
-    fn rotated(tier: Tier, size: usize) -> (Rotation, Vec<f32>, Vec<f32>) {
+    fn rotated(tier: Tier, size: usize) -> (Rotation, Vec<f32>, Vec<Line>) {
         let mut stream = Key::new(1).stream(Purpose::Rotation);
-        let values: Vec<_> = (0..size).map(|_| stream.normal() as f32).collect();
+        let values: Vec<f32> = (0..size).map(|_| stream.normal() as f32).collect();
         let rotation = Rotation::new(tier, &mut stream, size);
-        let mut rotated = values.clone();
-        rotation.forward(&mut rotated);
-        (rotation, values, rotated)
+        let mut lines = vec![Line::zeroed(); size / Line::SIZE];
+        cast_slice_mut(&mut lines).copy_from_slice(&values);
+        rotation.forward(&mut lines);
+        (rotation, values, lines)
     }
 
     #[test]
@@ -145,8 +139,8 @@ mod tests {
     fn backward_undoes_forward() {
         let (rotation, values, mut rotated) = rotated(Tier::best(), 512);
         rotation.backward(&mut rotated);
-        for (value, back) in values.iter().zip(rotated) {
-            assert!((back / 512f32.powi(3) - value).abs() < 1e-5);
+        for (value, back) in values.iter().zip(cast_slice_mut::<_, f32>(&mut rotated)) {
+            assert!((*back / 512f32.powi(3) - value).abs() < 1e-5);
         }
     }
 }

@@ -3,9 +3,11 @@
 //! After a shared random rotation, the law of z is fixed by its radius and by its component x along
 //! y. The encoder draws both, and then looks for a codeword at just the angle to y that they imply.
 
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+
 use super::codebook::{Codebook, Path};
 use super::radius::Radius;
-use super::rotation::Rotation;
+use super::rotation::{Line, Rotation};
 use super::viterbi::{Goal, SECTION_DEVIATION};
 use crate::gaussian::Effort;
 use crate::random::{Key, Purpose, Stream};
@@ -48,7 +50,7 @@ pub(super) struct Stages {
     mask_stream: Stream,
     masks: Vec<u16>,
     /// The last sample is `factor` times the start of this.
-    word: Vec<f32>,
+    word: Vec<Line>,
     factor: f64,
     scratch: Vec<u16>,
     decisions: Vec<u32>,
@@ -66,7 +68,7 @@ impl Stages {
             tier,
             mask_stream: key.stream(Purpose::Masks),
             masks: Vec::new(),
-            word: Vec::with_capacity(Codebook::least_size(elements)),
+            word: Vec::new(),
             factor: 0.0,
             scratch: Vec::new(),
             decisions: Vec::new(),
@@ -132,15 +134,19 @@ impl Stages {
         along: f64,
     ) -> Option<Codeword> {
         let (radius, rotation) = self.prepare(stage, codebook);
-        self.word[..mean.len()].copy_from_slice(mean);
-        self.word[mean.len()..].fill(0.0);
+        let (values, padding) = cast_slice_mut(&mut self.word).split_at_mut(mean.len());
+        values.copy_from_slice(mean);
+        padding.fill(0.0);
         rotation.forward(&mut self.word);
 
         // `gain` is the deviation of the rounded values.
         let size = codebook.size as f64;
         let gain = SECTION_DEVIATION * (codebook.capacity as f64 / size).sqrt();
         let factor = (gain / (norm * size)) as f32;
-        dispatch!(self.tier, round(&self.word, factor, &mut self.scratch));
+        dispatch!(
+            self.tier,
+            round(cast_slice(&self.word), factor, &mut self.scratch)
+        );
 
         // Codewords thin out as exp(-x² / 2), so one within the tolerance is low on average. And
         // rounding adds a variance of 1/12, with which the search correlates too.
@@ -170,9 +176,9 @@ impl Stages {
     pub fn decode(&mut self, stage: usize, codeword: Option<&Codeword>) {
         let Some(codeword) = codeword else {
             let mut shared = self.key.block(stage as u64).stream(Purpose::Candidates);
-            self.word.clear();
             self.word
-                .resize_with(self.elements, || shared.normal() as f32);
+                .resize(self.elements.div_ceil(Line::SIZE), Line::zeroed());
+            cast_slice_mut(&mut self.word).fill_with(|| shared.normal() as f32);
             self.factor = 1.0;
             return;
         };
@@ -182,7 +188,12 @@ impl Stages {
         let (radius, rotation) = self.prepare(stage, book);
         dispatch!(
             self.tier,
-            book.spell(path, &self.masks, &mut self.scratch, &mut self.word)
+            book.spell(
+                path,
+                &self.masks,
+                &mut self.scratch,
+                cast_slice_mut(&mut self.word)
+            )
         );
         rotation.backward(&mut self.word);
 
@@ -197,26 +208,25 @@ impl Stages {
         let factor = weight * self.factor;
         dispatch!(
             self.tier,
-            for (sum, &value) in sum.iter_mut().zip(&self.word) {
+            for (sum, &value) in sum.iter_mut().zip(cast_slice::<_, f32>(&self.word)) {
                 *sum += factor * f64::from(value);
             }
         );
     }
 
     fn overlap(&self, mean: &[f32]) -> f64 {
-        self.factor * dispatch!(self.tier, dot(mean, &self.word[..mean.len()]))
+        self.factor * dispatch!(self.tier, dot(mean, &cast_slice(&self.word)[..mean.len()]))
     }
 
     /// Sizes the buffers for a code, and makes the stage's shared draws.
     fn prepare(&mut self, stage: usize, codebook: Codebook) -> (Radius, Rotation) {
-        let missing = codebook.size.saturating_sub(self.masks.len());
         let known = self.masks.len();
-        self.masks.resize(known + missing, 0);
+        self.masks.resize(known.max(codebook.size), 0);
         for pair in self.masks[known..].as_chunks_mut().0 {
             let word = self.mask_stream.word();
             *pair = [word as u16, (word >> 16) as u16];
         }
-        self.word.resize(codebook.size, 0.0);
+        self.word.resize(codebook.size / Line::SIZE, Line::zeroed());
         self.scratch.resize(codebook.size, 0);
         let mut shared = self.key.block(stage as u64).stream(Purpose::Rotation);
         let radius = Radius::new(&mut shared, codebook);

@@ -1,0 +1,52 @@
+//! The Walsh-Hadamard transform of a slice whose length is a power of two, over any kind of item.
+//!
+//! `butterfly` gives the sum and the difference of two items. Strides rise, which fixes the order
+//! of floating-point sums.
+
+/// The reference: one pass for each stride.
+#[inline(always)]
+pub(super) fn transform<T: Copy>(items: &mut [T], butterfly: &impl Fn(T, T) -> (T, T)) {
+    for pass in 0..items.len().ilog2() {
+        let stride = 1 << pass;
+        for pair in 0..items.len() / 2 {
+            let low = pair + (pair & !(stride - 1));
+            (items[low], items[low + stride]) = butterfly(items[low], items[low + stride]);
+        }
+    }
+}
+
+/// The passes of [`transform`] from `stride` up, with up to three for each trip through memory.
+#[inline(always)]
+pub(super) fn fused<T: Copy>(
+    items: &mut [T],
+    mut stride: usize,
+    butterfly: &impl Fn(T, T) -> (T, T),
+) {
+    while stride < items.len() {
+        stride *= match items.len() / stride {
+            2 => passes::<T, 2>(items, stride, butterfly),
+            4 | 16 => passes::<T, 4>(items, stride, butterfly),
+            _ => passes::<T, 8>(items, stride, butterfly),
+        };
+    }
+}
+
+#[inline(always)]
+fn passes<T: Copy, const RADIX: usize>(
+    items: &mut [T],
+    stride: usize,
+    butterfly: &impl Fn(T, T) -> (T, T),
+) -> usize {
+    for group in 0..items.len() / RADIX {
+        let first = group + (RADIX - 1) * (group & !(stride - 1));
+        let mut registers = [items[first]; RADIX];
+        for (i, register) in registers.iter_mut().enumerate() {
+            *register = items[first + i * stride];
+        }
+        transform(&mut registers, butterfly);
+        for (i, register) in registers.into_iter().enumerate() {
+            items[first + i * stride] = register;
+        }
+    }
+    RADIX
+}
