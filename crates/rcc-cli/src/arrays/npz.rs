@@ -1,0 +1,38 @@
+//! `.npz`: a zip archive with one `.npy` file an array.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+
+use anyhow::{Context, Result};
+use zip::ZipArchive;
+
+use super::{Container, Header, npy};
+
+pub struct Npz(ZipArchive<BufReader<File>>);
+
+impl Npz {
+    pub fn new(file: BufReader<File>) -> Result<Self> {
+        ZipArchive::new(file)
+            .map(Self)
+            .context("the archive is damaged or cut short")
+    }
+}
+
+impl Container for Npz {
+    fn names(&self) -> Vec<String> {
+        self.0
+            .file_names()
+            .flatten()
+            .map(|name| name.trim_end_matches(".npy").into())
+            .collect()
+    }
+
+    fn open(&mut self, name: &str) -> Result<Option<(Header, Box<dyn Read + '_>)>> {
+        let Some(index) = self.0.index_for_name(&format!("{name}.npy")) else {
+            return Ok(None);
+        };
+        let mut entry = self.0.by_index(index)?;
+        let size = entry.size();
+        Ok(Some((npy::read_header(&mut entry, size)?, Box::new(entry))))
+    }
+}

@@ -1,0 +1,105 @@
+//! Timed calls to the codec, with a progress bar, and the options that both directions share.
+
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+use rcc_codec::{Decoder, Encoder, Error, Method, Options};
+
+use crate::gaussians::Gaussians;
+use crate::terminal::with_progress;
+
+#[derive(clap::Args)]
+pub struct Coding {
+    /// Sets the shared randomness; both sides need the same one
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 0,
+        allow_negative_numbers = true
+    )]
+    seed: u64,
+    /// Threads to use, which changes no result [default: all cores]
+    #[arg(long, value_name = "T", default_value_t = 0, hide_default_value = true)]
+    threads: usize,
+    /// Neither write nor require the check that catches a wrong seed, a wrong shape or damage
+    #[arg(long)]
+    no_check: bool,
+}
+
+/// A message and the sample that it holds.
+pub struct Encoded {
+    pub message: Vec<u8>,
+    pub sample: Vec<f64>,
+    pub kl_bits: f64,
+    pub seconds: f64,
+}
+
+pub struct Decoded {
+    pub sample: Vec<f64>,
+    pub seconds: f64,
+}
+
+impl Coding {
+    fn options(&self) -> Options {
+        Options {
+            threads: self.threads,
+            check: !self.no_check,
+            ..Options::default()
+        }
+    }
+
+    pub fn encode(&self, input: &Gaussians, method: Method, effort: u32) -> Result<Encoded> {
+        let mut sample = input.blank_sample()?;
+        let start = Instant::now();
+        let mut encoder = Encoder::new(
+            self.seed,
+            Options {
+                method,
+                effort,
+                ..self.options()
+            },
+        )?;
+        let progress = encoder.progress();
+        let kl_bits = with_progress(
+            sample.len(),
+            || progress.done(),
+            || encoder.gaussian(input.target(), input.prior(), &mut sample),
+        );
+        let kl_bits = kl_bits.map_err(|error| input.explain(error))?;
+        let message = encoder.finish();
+        let seconds = start.elapsed().as_secs_f64();
+        Ok(Encoded {
+            message,
+            sample,
+            kl_bits,
+            seconds,
+        })
+    }
+
+    pub fn decode(&self, message: &[u8], input: &Gaussians) -> Result<Decoded> {
+        let explain = |error| match error {
+            Error::Unchecked => anyhow!("the message carries no check: decode it with --no-check"),
+            Error::WrongSteps | Error::Corrupt(_) => {
+                anyhow!(
+                    "{error} (the sample was taken to have shape {}: see --shape)",
+                    input.shape
+                )
+            }
+            _ => input.explain(error),
+        };
+        let mut decoder = Decoder::new(message, self.seed, self.options()).map_err(explain)?;
+        let mut sample = input.blank_sample()?;
+        let (start, progress) = (Instant::now(), decoder.progress());
+        with_progress(
+            sample.len(),
+            || progress.done(),
+            || decoder.gaussian(input.prior(), &mut sample),
+        )
+        .map_err(explain)?;
+        decoder.finish().map_err(explain)?;
+        Ok(Decoded {
+            sample,
+            seconds: start.elapsed().as_secs_f64(),
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! What the commands give for good input.
+
+use rcc_codec::{Gaussian, Method, Options, encode_gaussian};
+
+use crate::Folder;
+use crate::files::{MEANS, floats, npz};
+
+#[test]
+fn the_files_are_the_librarys_message_and_sample() {
+    let folder = Folder::with_target();
+    for (method, check) in Method::ALL.into_iter().zip([true, false, true, true]) {
+        let options = Options {
+            method,
+            effort: 2,
+            check,
+            ..Options::default()
+        };
+        let (target, prior) = (Gaussian::new(&MEANS, 0.25), Gaussian::new(0.0, 1.0));
+        let mut sample = [0.0; 6];
+        let encoded = encode_gaussian(target, prior, u64::MAX, options, &mut sample).unwrap();
+
+        let shared = format!(
+            "--seed {}{}",
+            u64::MAX,
+            if check { "" } else { " --no-check" }
+        );
+        let report = folder.json(&format!(
+            "encode q.npz -o m --sample sent --method {method} --effort 2 {shared}"
+        ));
+        folder.run(&format!(
+            "decode m --prior q.npz -o got --threads 3 {shared}"
+        ));
+        assert_eq!(folder.read("m"), encoded.message);
+        assert_eq!(folder.read("sent"), floats("(2, 3)", &sample));
+        assert_eq!(folder.read("got"), folder.read("sent"));
+        assert_eq!(report["message_bits"], 8 * encoded.message.len());
+        assert_eq!(report["method"], method.to_string());
+        assert!((report["kl_bits"].as_f64().unwrap() - encoded.kl_bits).abs() < 1e-9);
+        assert!(report["encode_seconds"].as_f64().unwrap() > 0.0);
+    }
+}
+
+#[test]
+fn decode_takes_the_shape_from_the_prior_or_the_option() {
+    let folder = Folder::with_target();
+    folder.run("encode q.npz -o m --sample sent");
+    folder.write(
+        "full.npz",
+        npz(&[
+            ("p_mean", floats("(2, 1)", &[0.0; 2])),
+            ("p_std", floats("(3,)", &[1.0; 3])),
+        ]),
+    );
+    folder.write("scalar.npz", npz(&[("p_std", floats("()", &[1.0]))]));
+    for prior in [
+        "full.npz",
+        "scalar.npz --shape 2,3",
+        "scalar.npz --shape 2x3",
+        "q.npz --shape (2,3)",
+    ] {
+        folder.run(&format!("decode m -o got --prior {prior}"));
+        assert_eq!(folder.read("got"), folder.read("sent"), "{prior}");
+    }
+    folder.refuses("decode m -o z --prior scalar.npz", "shape (): see --shape");
+    folder.refuses(
+        "decode m -o z --prior full.npz --shape 3",
+        "p_mean has shape (2, 1), which does not",
+    );
+}
+
+#[test]
+fn scalars_and_empty_arrays_keep_their_shapes() {
+    let folder = Folder::new();
+    for (shape, means) in [("()", &[1.0][..]), ("(0,)", &[]), ("(3, 0, 2)", &[])] {
+        folder.write(
+            "q.npz",
+            npz(&[
+                ("q_mean", floats(shape, means)),
+                ("q_std", floats("()", &[0.5])),
+            ]),
+        );
+        folder.run("roundtrip q.npz -o m");
+        folder.run("decode m --prior q.npz -o z");
+        let (got, like) = (folder.read("z"), floats(shape, means));
+        assert_eq!((&got[..128], got.len()), (&like[..128], like.len()));
+    }
+}
+
+#[test]
+fn roundtrip_measures_the_sample() {
+    let folder = Folder::with_target();
+    let report = folder.json("roundtrip q.npz --sample z");
+    let sample: Vec<_> = folder.read("z")[128..]
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&b| f64::from_le_bytes(b))
+        .collect();
+    let sum = |term: fn(f64, f64) -> f64| {
+        sample
+            .iter()
+            .zip(MEANS)
+            .map(|(&z, m)| term(z, m))
+            .sum::<f64>()
+    };
+    let error = (sum(|z, m| (z - m) * (z - m)) / 6.0).sqrt() / 0.25;
+    let shifts = sum(|_, m| m * m);
+    let kept = sum(|z, m| z * m) / shifts;
+    for (key, value) in [
+        ("error", error),
+        ("shift_kept", kept),
+        ("shift_kept_spread", 0.25 / shifts.sqrt()),
+    ] {
+        assert!(
+            (report[key].as_f64().unwrap() - value).abs() < 1e-12,
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn a_real_posterior_saved_by_numpy_round_trips() {
+    let folder = Folder::new();
+    folder.write(
+        "q.npz",
+        include_bytes!("../../../../examples/data/bayes-net.npz"),
+    );
+    let text = folder.run("roundtrip q.npz --effort 1");
+    for part in [
+        "6435 in shape (6435,)",
+        "KL          131",
+        "times KL",
+        "bit for bit",
+        "shift kept",
+    ] {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+}
