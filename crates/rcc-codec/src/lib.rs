@@ -35,10 +35,12 @@ pub use envelope::FORMAT_VERSION;
 pub use error::Error;
 pub use gaussian::{Encoded, Gaussian, decode_gaussian, encode_gaussian};
 pub use options::{Method, Options};
-pub use rcc_core::categorical::{Error as CategoricalError, Method as CategoricalMethod};
+pub use rcc_core::categorical::{
+    Error as CategoricalError, Method as CategoricalMethod, Role as CategoricalRole,
+};
 pub use rcc_core::random::Key;
 pub use rcc_core::runtime::Progress;
-pub use rcc_core::{distributions, math, select};
+pub use rcc_core::{distributions, math, random, select};
 pub use values::Values;
 
 /// The most elements of one step.

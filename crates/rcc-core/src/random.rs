@@ -73,6 +73,11 @@ impl Key {
         Self { block, ..self }
     }
 
+    /// The seed, step, tile and block.
+    pub fn place(self) -> [u64; 4] {
+        [self.seed, self.step, self.tile, self.block]
+    }
+
     /// The stream that serves `purpose` here, at its start.
     pub fn stream(self, purpose: Purpose) -> Stream {
         let (state, stream) = self.pcg_seed(purpose);

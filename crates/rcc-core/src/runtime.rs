@@ -51,7 +51,39 @@ pub struct Runtime {
     /// Where the work is reported.
     pub progress: Arc<Progress>,
     threads: usize,
-    pool: OnceLock<Option<ThreadPool>>,
+    pool: OnceLock<Option<Pool>>,
+}
+
+/// Worker threads, and the process that has them. A child of `fork` inherits the pool without its
+/// threads, and would wait for them for ever.
+#[derive(Debug)]
+struct Pool {
+    workers: Option<ThreadPool>,
+    process: u32,
+}
+
+impl Pool {
+    fn start(threads: usize) -> Option<Self> {
+        let workers = ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
+        Some(Self {
+            workers: Some(workers),
+            process: std::process::id(),
+        })
+    }
+
+    fn workers(&self) -> Option<&ThreadPool> {
+        let is_ours = self.process == std::process::id();
+        self.workers.as_ref().filter(|_| is_ours)
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Stopping the workers takes locks that they may have held at the fork.
+        if self.workers().is_none() {
+            std::mem::forget(self.workers.take());
+        }
+    }
 }
 
 impl Runtime {
@@ -80,15 +112,10 @@ impl Runtime {
 
     /// Applies `work` to every item, in parallel where threads were asked for and can be had.
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        let start = || {
-            ThreadPoolBuilder::new()
-                .num_threads(self.threads())
-                .build()
-                .ok()
-        };
         if items.len() > 1
             && self.threads != 1
-            && let Some(pool) = self.pool.get_or_init(start)
+            && let Some(pool) = self.pool.get_or_init(|| Pool::start(self.threads()))
+            && let Some(pool) = pool.workers()
         {
             return pool.install(|| items.into_par_iter().with_max_len(1).map(&work).collect());
         }

@@ -1,0 +1,173 @@
+//! Turns C's pointers into references, and Rust's errors and panics into statuses.
+//!
+//! Each `unsafe fn` here checks all that can be checked of a pointer. The rest, that it points to
+//! live memory of the stated length, is the crate's contract.
+
+use std::mem::MaybeUninit;
+use std::panic::{catch_unwind, AssertUnwindSafe};
+use std::slice;
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use crate::rcc_status::*;
+use crate::{rcc_error, rcc_status};
+
+pub(crate) type Result<T> = std::result::Result<T, rcc_error>;
+
+/// Runs the body of an entry point.
+pub(crate) unsafe fn call(
+    error: *mut *mut rcc_error,
+    body: impl FnOnce() -> Result<()>,
+) -> rcc_status {
+    let failure = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(())) => return RCC_OK,
+        Ok(Err(failure)) => failure,
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref::<&str>().copied());
+            let text = format!("a bug in rcc: {}", text.unwrap_or("a panic"));
+            rcc_error::new(RCC_ERROR_INTERNAL, text)
+        }
+    };
+    let status = failure.status;
+    if let Ok(error) = output(error, "error") {
+        error.write(into_handle(failure));
+    }
+    status
+}
+
+fn check<T>(pointer: *const T, length: usize, name: &str) -> Result<()> {
+    if pointer.is_null() {
+        Err(rcc_error::argument(format!("{name} is NULL")))
+    } else if !pointer.is_aligned() {
+        Err(rcc_error::argument(format!("{name} is misaligned")))
+    } else if length > isize::MAX as usize / size_of::<T>() {
+        let text = format!("{name} cannot have {length} elements");
+        Err(rcc_error::new(RCC_ERROR_LIMIT, text))
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) unsafe fn handle<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    check(pointer, 1, name).map(|()| &*pointer)
+}
+
+pub(crate) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut MaybeUninit<T>> {
+    check(pointer, 1, name).map(|()| &mut *pointer.cast())
+}
+
+/// An output that the caller may decline with NULL.
+pub(crate) unsafe fn optional<'a, T>(pointer: *mut T, name: &str) -> Result<impl FnOnce(T) + 'a>
+where
+    T: 'a,
+{
+    let place = (!pointer.is_null()).then(|| output(pointer, name));
+    let place: Option<&'a mut _> = place.transpose()?;
+    Ok(move |value| {
+        if let Some(place) = place {
+            place.write(value);
+        }
+    })
+}
+
+pub(crate) unsafe fn items<'a, T>(pointer: *const T, length: usize, name: &str) -> Result<&'a [T]> {
+    if length == 0 {
+        return Ok(&[]);
+    }
+    check(pointer, length, name).map(|()| slice::from_raw_parts(pointer, length))
+}
+
+pub(crate) unsafe fn items_mut<'a, T>(
+    pointer: *mut T,
+    length: usize,
+    name: &str,
+) -> Result<&'a mut [T]> {
+    if length == 0 {
+        return Ok(&mut []);
+    }
+    check(pointer, length, name).map(|()| slice::from_raw_parts_mut(pointer, length))
+}
+
+/// A caller's room for bytes whose number it cannot know beforehand.
+pub(crate) struct Buffer<'a> {
+    room: &'a mut [u8],
+    length: &'a mut MaybeUninit<usize>,
+}
+
+impl Buffer<'_> {
+    pub(crate) unsafe fn new(buffer: *mut u8, capacity: usize, length: *mut usize) -> Result<Self> {
+        Ok(Self {
+            room: items_mut(buffer, capacity, "buffer")?,
+            length: output(length, "length")?,
+        })
+    }
+
+    pub(crate) fn fill(self, bytes: &[u8]) -> Result<()> {
+        let (needed, capacity) = (bytes.len(), self.room.len());
+        self.length.write(needed);
+        let room = self.room.get_mut(..needed).ok_or_else(|| {
+            let text = format!("the buffer holds {capacity} bytes, but {needed} are needed");
+            rcc_error::new(RCC_ERROR_BUFFER, text)
+        })?;
+        room.copy_from_slice(bytes);
+        Ok(())
+    }
+}
+
+pub(crate) fn into_handle<T>(value: T) -> *mut T {
+    Box::into_raw(Box::new(value))
+}
+
+pub(crate) unsafe fn free<T>(pointer: *mut T) {
+    if !pointer.is_null() {
+        drop(Box::from_raw(pointer));
+    }
+}
+
+/// Takes a handle's state for one call. It never waits, so a call from within a call cannot hang.
+pub(crate) fn claim<T>(state: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    state.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => {
+            rcc_error::new(RCC_ERROR_BUSY, "the handle is in use by another call")
+        }
+        TryLockError::Poisoned(_) => {
+            rcc_error::new(RCC_ERROR_INTERNAL, "a bug in rcc has spoilt the handle")
+        }
+    })
+}
+
+/// The choice that an enumerated argument stands for.
+pub(crate) fn choose<T: Copy>(choices: &[T], number: u32, name: &str) -> Result<T> {
+    choices.get(number as usize).copied().ok_or_else(|| {
+        let last = choices.len() - 1;
+        rcc_error::argument(format!("{name} is {number}, but must be 0 to {last}"))
+    })
+}
+
+pub(crate) fn at_most(size: usize, limit: usize, what: &str) -> Result<()> {
+    if size <= limit {
+        return Ok(());
+    }
+    let text = format!("{what} is {size}, over the limit of {limit}");
+    Err(rcc_error::new(RCC_ERROR_LIMIT, text))
+}
+
+/// Makes room for `more` items, or fails where `Vec` would abort the host.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    let no_memory = |_| rcc_error::new(RCC_ERROR_LIMIT, format!("no memory for {more} values"));
+    items.try_reserve(more).map_err(no_memory)
+}
+
+pub(crate) fn copied<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    let mut copy = Vec::new();
+    reserve(&mut copy, items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
+}
+
+pub(crate) fn zeros<T: Clone + Default>(length: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    reserve(&mut items, length)?;
+    items.resize(length, T::default());
+    Ok(items)
+}

@@ -1,0 +1,248 @@
+//! Statuses, and the details of a failure.
+
+use std::ffi::{CStr, CString};
+
+use libc::{c_char, size_t};
+use rcc_codec::{select, CategoricalError};
+
+use crate::boundary::free;
+use rcc_status::*;
+
+/// How a call ended. The numbers never change.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum rcc_status {
+    /// Success.
+    RCC_OK = 0,
+    /// A pointer, length, option or value is not valid.
+    RCC_ERROR_ARGUMENT = 1,
+    /// The message is cut or damaged, or the seed is wrong.
+    RCC_ERROR_CORRUPT = 2,
+    /// The bytes are no rcc message, or one of a newer format.
+    RCC_ERROR_VERSION = 3,
+    /// The request passes a limit on size, time or memory.
+    RCC_ERROR_LIMIT = 4,
+    /// The caller's buffer is too small.
+    RCC_ERROR_BUFFER = 5,
+    /// The message is intact, but the steps asked for, or their sizes, are not the encoder's.
+    RCC_ERROR_STEPS = 6,
+    /// The message has no check, and the decoder's options require one.
+    RCC_ERROR_UNCHECKED = 7,
+    /// The handle was cancelled, or a callback asked to stop.
+    RCC_ERROR_CANCELLED = 8,
+    /// Another call is using the handle.
+    RCC_ERROR_BUSY = 9,
+    /// The variables cannot add up to the total.
+    RCC_ERROR_IMPOSSIBLE = 10,
+    /// A bug in rcc. The handle can only be freed.
+    RCC_ERROR_INTERNAL = 11,
+}
+
+/// The details of a failure. Its strings live until it is freed.
+#[derive(Debug)]
+pub struct rcc_error {
+    pub(crate) status: rcc_status,
+    text: CString,
+    fault: Option<Box<Fault>>,
+}
+
+/// The part of an array that was refused.
+#[derive(Debug)]
+struct Fault {
+    array: CString,
+    index: usize,
+    symbol: Option<usize>,
+    reason: CString,
+}
+
+fn c_string(text: impl Into<String>) -> CString {
+    CString::new(text.into()).unwrap_or_default()
+}
+
+impl rcc_error {
+    pub(crate) fn new(status: rcc_status, text: impl Into<String>) -> Self {
+        Self {
+            status,
+            text: c_string(text),
+            fault: None,
+        }
+    }
+
+    pub(crate) fn argument(text: impl Into<String>) -> Self {
+        Self::new(RCC_ERROR_ARGUMENT, text)
+    }
+
+    fn at(self, array: &str, index: usize, symbol: Option<usize>, reason: &str) -> Self {
+        let fault = Some(Box::new(Fault {
+            array: c_string(array),
+            index,
+            symbol,
+            reason: c_string(reason),
+        }));
+        Self { fault, ..self }
+    }
+}
+
+impl From<rcc_codec::Error> for rcc_error {
+    fn from(error: rcc_codec::Error) -> Self {
+        use rcc_codec::Error::*;
+        let text = error.to_string();
+        let status = match error {
+            Element {
+                array,
+                index,
+                value,
+                rule,
+            } => {
+                let reason = format!("is {value:?}, but {rule}");
+                return Self::argument(text).at(array, index, None, &reason);
+            }
+            Categorical(error) => return error.into(),
+            Limit { .. } => RCC_ERROR_LIMIT,
+            UnknownVersion(_) => RCC_ERROR_VERSION,
+            Unchecked => RCC_ERROR_UNCHECKED,
+            CheckFailed | Corrupt(_) => RCC_ERROR_CORRUPT,
+            WrongSteps => RCC_ERROR_STEPS,
+            Cancelled => RCC_ERROR_CANCELLED,
+            _ => RCC_ERROR_ARGUMENT,
+        };
+        Self::new(status, text)
+    }
+}
+
+impl From<CategoricalError> for rcc_error {
+    fn from(error: CategoricalError) -> Self {
+        use CategoricalError::*;
+        let status = match error {
+            TooLarge { .. } | Limit { .. } => RCC_ERROR_LIMIT,
+            BadIndex { .. } => RCC_ERROR_CORRUPT,
+            Cancelled(_) => RCC_ERROR_CANCELLED,
+            _ => RCC_ERROR_ARGUMENT,
+        };
+        let plain = Self::new(status, error.to_string());
+        let array = |role| match role {
+            rcc_codec::CategoricalRole::Target => "q",
+            rcc_codec::CategoricalRole::Prior => "p",
+        };
+        match error {
+            BadProbability {
+                role,
+                row,
+                symbol,
+                value,
+            } => {
+                let reason = format!("is {value:?}, but must be from 0 to 2^900");
+                plain.at(array(role), row, Some(symbol), &reason)
+            }
+            EmptyRow { role, row } => {
+                let reason = "has no mass (no value reaches 2^-900)";
+                plain.at(array(role), row, None, reason)
+            }
+            OutsidePrior { row, symbol } => {
+                plain.at("q", row, Some(symbol), "has mass where p has none")
+            }
+            Limit { row, limit } => {
+                let reason = format!(
+                    "needs more than {limit} candidates; allow more, or use the method auto"
+                );
+                plain.at("q", row, None, &reason)
+            }
+            _ => plain,
+        }
+    }
+}
+
+impl From<select::Error> for rcc_error {
+    fn from(error: select::Error) -> Self {
+        Self::argument(error.to_string())
+    }
+}
+
+impl From<rcc_entropy::Error> for rcc_error {
+    fn from(error: rcc_entropy::Error) -> Self {
+        Self::new(RCC_ERROR_CORRUPT, error.to_string())
+    }
+}
+
+impl From<rcc_dysc::Error> for rcc_error {
+    fn from(error: rcc_dysc::Error) -> Self {
+        let status = match error {
+            rcc_dysc::Error::BadArgument(_) => RCC_ERROR_ARGUMENT,
+            rcc_dysc::Error::ImpossibleTotal(_) => RCC_ERROR_IMPOSSIBLE,
+            rcc_dysc::Error::LimitExceeded(_) => RCC_ERROR_LIMIT,
+            rcc_dysc::Error::Cancelled => RCC_ERROR_CANCELLED,
+        };
+        Self::new(status, error.to_string())
+    }
+}
+
+/// A few words for a status, as a static string. Any number is accepted.
+#[no_mangle]
+pub extern "C" fn rcc_status_text(status: i32) -> *const c_char {
+    let texts = [
+        "success\0",
+        "bad argument\0",
+        "corrupt message or wrong seed\0",
+        "unknown format version\0",
+        "limit exceeded\0",
+        "buffer too small\0",
+        "wrong steps\0",
+        "message without a check\0",
+        "cancelled\0",
+        "handle in use\0",
+        "impossible total\0",
+        "internal error\0",
+    ];
+    let text = texts.get(status as usize).unwrap_or(&"unknown status\0");
+    text.as_ptr().cast()
+}
+
+fn text(string: Option<&CString>) -> *const c_char {
+    string
+        .map_or(<&CStr>::default(), CString::as_c_str)
+        .as_ptr()
+}
+
+unsafe fn fault<'a>(error: *const rcc_error) -> Option<&'a Fault> {
+    error.as_ref()?.fault.as_deref()
+}
+
+/// One line of UTF-8 that names the cause, such as "q_std[3] is -1.0, but must be positive and
+/// finite". For NULL it is "".
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_text(error: *const rcc_error) -> *const c_char {
+    text(error.as_ref().map(|error| &error.text))
+}
+
+/// If one element or row was refused, the name of its array: "q_mean", "q_std", "p_mean", "p_std",
+/// "q" or "p". Otherwise "". With the next three functions, a host can word the error in its own
+/// coordinates.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_array(error: *const rcc_error) -> *const c_char {
+    text(fault(error).map(|fault| &fault.array))
+}
+
+/// The refused element of a Gaussian step, or row of a categorical one. Otherwise SIZE_MAX.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_index(error: *const rcc_error) -> size_t {
+    fault(error).map_or(usize::MAX, |fault| fault.index)
+}
+
+/// The refused symbol within that row. Otherwise SIZE_MAX.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_symbol(error: *const rcc_error) -> size_t {
+    let symbol = fault(error).and_then(|fault| fault.symbol);
+    symbol.unwrap_or(usize::MAX)
+}
+
+/// What is wrong with that element or row, such as "is NaN, but must be finite". Otherwise "".
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_reason(error: *const rcc_error) -> *const c_char {
+    text(fault(error).map(|fault| &fault.reason))
+}
+
+/// Frees an error.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_error_free(error: *mut rcc_error) {
+    free(error);
+}

@@ -1,0 +1,109 @@
+//! The settings of encoders and decoders.
+
+use libc::{c_int, size_t};
+use rcc_codec::{Method, Options};
+
+use crate::boundary::{call, choose, free, handle, into_handle, output, Result};
+use crate::{rcc_error, rcc_status};
+
+/// Gaussian method, the default: trellis or dither, whichever should be shorter. Faithful.
+pub const RCC_METHOD_AUTO: u32 = 0;
+/// Gaussian method: steered trellis coding. Faithful, and near KL.
+pub const RCC_METHOD_TRELLIS: u32 = 1;
+/// Gaussian method: layered dithered quantisation. Exact, at up to a few bits more an element.
+pub const RCC_METHOD_DITHER: u32 = 2;
+/// Gaussian method: ordered random coding in blocks. Biased and slow.
+pub const RCC_METHOD_ORC: u32 = 3;
+
+/// Settings. Wherever options are taken, NULL means the defaults. They are copied, so they may
+/// be freed at once, and threads may share them while none sets them.
+#[derive(Debug, Default)]
+pub struct rcc_options(Options);
+
+impl rcc_options {
+    pub(crate) unsafe fn read(options: *const Self) -> Result<Options> {
+        if options.is_null() {
+            return Ok(Options::default());
+        }
+        Ok(handle(options, "options")?.0)
+    }
+
+    unsafe fn set(options: *mut Self, change: impl FnOnce(&mut Options)) -> Result<()> {
+        change(&mut output(options, "options")?.assume_init_mut().0);
+        Ok(())
+    }
+}
+
+/// Makes options with the defaults.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_new(
+    options: *mut *mut rcc_options,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        output(options, "options")?.write(into_handle(rcc_options::default()));
+        Ok(())
+    })
+}
+
+/// Sets how Gaussian steps are sent: an RCC_METHOD_ value. Decoders read it from the message.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_set_method(
+    options: *mut rcc_options,
+    method: u32,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let methods = [Method::Auto, Method::Trellis, Method::Dither, Method::Orc];
+        let method = choose(&methods, method, "method")?;
+        rcc_options::set(options, |options| options.method = method)
+    })
+}
+
+/// Sets the effort, from 1 to 9 and 5 by default. Each level doubles the search, for a shorter
+/// trellis code or a less biased orc sample. Decoders read it from the message.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_set_effort(
+    options: *mut rcc_options,
+    effort: u32,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        if !(1..=9).contains(&effort) {
+            let text = format!("effort is {effort}, but must be 1 to 9");
+            return Err(rcc_error::argument(text));
+        }
+        rcc_options::set(options, |options| options.effort = effort)
+    })
+}
+
+/// Sets the number of threads: 1 by default, which starts none, or 0 for one on each core.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_set_threads(
+    options: *mut rcc_options,
+    threads: size_t,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        rcc_options::set(options, |options| options.threads = threads)
+    })
+}
+
+/// Sets whether an encoder adds a check of four bytes, and whether a decoder requires one. It is on
+/// by default. Without it, a wrong seed or a damaged message may give a wrong sample silently.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_set_check(
+    options: *mut rcc_options,
+    check: c_int,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        rcc_options::set(options, |options| options.check = check != 0)
+    })
+}
+
+/// Frees options.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_options_free(options: *mut rcc_options) {
+    free(options);
+}

@@ -1,0 +1,83 @@
+//! The selectors, for any distribution.
+
+use libc::{c_int, c_void, size_t};
+use rcc_codec::select::{Search, Selector};
+
+use crate::boundary::{call, choose, output};
+use crate::{rcc_error, rcc_key, rcc_status};
+
+/// Selector: rejection sampling. It needs log_w_min, and is exact unless it hits the limit.
+pub const RCC_SELECTOR_RS: u32 = 0;
+/// Selector: minimal random coding. It is approximate, and its index is uniform.
+pub const RCC_SELECTOR_MRC: u32 = 1;
+/// Selector: the Poisson functional representation. It is exact if log_w_min stops it in time.
+pub const RCC_SELECTOR_PFR: u32 = 2;
+/// Selector: ordered random coding. Its sample has the law of MRC, and its index is smaller.
+pub const RCC_SELECTOR_ORC: u32 = 3;
+
+/// Fills `out` with ln q(z)/p(z) for candidates `first` to `first + count - 1`, counted from 1, and
+/// returns 0. Any other result stops the search with RCC_ERROR_CANCELLED. It runs on the caller's
+/// thread, with batches in order and of at most 4096. It must not throw or longjmp.
+pub type rcc_log_ratios = Option<
+    unsafe extern "C" fn(context: *mut c_void, first: u64, out: *mut f64, count: size_t) -> c_int,
+>;
+
+/// What a search found.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct rcc_choice {
+    /// The chosen candidate, from 1.
+    pub index: u64,
+    /// How many candidates the selector looked at.
+    pub iterations: u64,
+    /// Whether an exact selector stopped by its own rule, so that the sample follows the target.
+    pub exact: bool,
+    /// Whether the search ended because it ran out of candidates.
+    pub hit_limit: bool,
+}
+
+/// Chooses, among at most `candidates` draws from the prior, one that follows the target.
+///
+/// `selector` is an RCC_SELECTOR_ value. `log_w_min` is a lower bound on ln p/q, which lets a search
+/// stop early, or -INFINITY if none is known. Every search needs a key of its own.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_select(
+    key: rcc_key,
+    selector: u32,
+    candidates: u64,
+    log_w_min: f64,
+    log_ratios: rcc_log_ratios,
+    context: *mut c_void,
+    choice: *mut rcc_choice,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    use Selector::*;
+    call(error, || {
+        let choice = output(choice, "choice")?;
+        let log_ratios = log_ratios.ok_or_else(|| rcc_error::argument("log_ratios is NULL"))?;
+        let selectors = [Rejection, Minimal, Poisson, Ordered];
+        let search = Search {
+            selector: choose(&selectors, selector, "selector")?,
+            candidates,
+            log_w_min: Some(log_w_min),
+        };
+        let found = search.run(key.into(), |first, out| {
+            // A value that the callback leaves out is then refused, and not taken from the last batch.
+            out.fill(f64::NAN);
+            match log_ratios(context, first, out.as_mut_ptr(), out.len()) {
+                0 => Ok(()),
+                result => Err(rcc_error::new(
+                    rcc_status::RCC_ERROR_CANCELLED,
+                    format!("log_ratios returned {result}"),
+                )),
+            }
+        })?;
+        choice.write(rcc_choice {
+            index: found.index,
+            iterations: found.iterations,
+            exact: found.exact,
+            hit_limit: found.hit_limit,
+        });
+        Ok(())
+    })
+}
