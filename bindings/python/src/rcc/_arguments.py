@@ -1,0 +1,60 @@
+"""Checks of arguments that are not arrays. ctypes would wrap a bad integer around silently."""
+
+import operator
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .errors import ArgumentError
+
+U64_MAX = (1 << 64) - 1
+
+
+def describe(value: object) -> str:
+    """A short text for any value."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return f"an integer of {value.bit_length()} bits"
+    return reprlib.repr(value)
+
+
+def integer(value: Any, name: str, low: int = 0, high: int = U64_MAX) -> int:
+    """An integer from `low` to `high`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool) or not low <= number <= high:
+        most = "2**64 - 1" if high == U64_MAX else high
+        rule = f"must be an integer from {low} to {most}"
+        raise ArgumentError(f"{name} is {describe(value)}, but {rule}")
+    return number
+
+
+def choice(value: object, name: str, choices: Sequence[str]) -> int:
+    """The place of a word among `choices`, which is its number in C."""
+    if isinstance(value, str) and value in choices:
+        return choices.index(value)
+    raise ArgumentError(f"{name} is {describe(value)}, but must be one of {', '.join(choices)}")
+
+
+def flag(value: object, name: str) -> bool:
+    """True or False, and nothing that merely has a truth value."""
+    if isinstance(value, (bool, np.bool_)):
+        return bool(value)
+    raise ArgumentError(f"{name} is {describe(value)}, but must be True or False")
+
+
+def thread_count(threads: object) -> int:
+    """C's number for `threads`, in which 0 is one for each core."""
+    return 0 if threads is None else integer(threads, "threads", 1, 1 << 20)
+
+
+def dimensions(shape: Any) -> tuple[int, ...]:
+    """A shape, given as NumPy takes one."""
+    if isinstance(shape, np.ndarray):
+        shape = shape.tolist()
+    if not isinstance(shape, (tuple, list)):
+        return (integer(shape, "shape"),)
+    return tuple([integer(size, "a dimension of shape") for size in shape])

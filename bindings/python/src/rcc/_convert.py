@@ -1,0 +1,100 @@
+"""Turns whatever the caller holds into an array of float32 or float64, or says what is wrong."""
+
+import numbers
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arguments import describe
+from .errors import ArgumentError, Error, LimitError, element_error
+
+Reals = NDArray[np.floating[Any]]
+Index = tuple[int, ...]
+
+FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+_MOST_DIMENSIONS = 32
+
+
+def reals(value: Any, name: str, at: Index = ()) -> Reals:
+    """`value` as an array. `at` is its place in the argument `name`, if it is only a part."""
+    if type(value) is np.ndarray and (value.dtype is FLOAT64 or value.dtype is FLOAT32):
+        return value
+    if type(value) is float:
+        return np.array(value)
+    try:
+        if isinstance(value, (list, tuple)):
+            return _from_list(value, name, at)
+        if hasattr(value, "detach") and hasattr(value, "numpy"):
+            value = _from_tensor(value.detach())
+        # np.asarray would drop a mask, and the values under it would be coded.
+        if hasattr(value, "_mask") and np.ma.is_masked(value):
+            raise element_error(name, at + _first(np.ma.getmaskarray(value)), "is masked")
+        return _from_array(np.asarray(value), name, at)
+    except Error:
+        raise
+    except MemoryError as error:
+        raise LimitError(f"there is no memory to convert {name}") from error
+    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+        raise element_error(name, at, f"cannot be read as real numbers: {error}") from error
+
+
+def real(value: object, name: str) -> float:
+    """One real number."""
+    if type(value) is float:
+        return value
+    array = reals(value, name)
+    if array.ndim:
+        raise ArgumentError(f"{name} has shape {array.shape}, but must be one number")
+    return float(array)
+
+
+def _first(flags: NDArray[np.bool_]) -> Index:
+    return tuple(map(int, np.unravel_index(flags.argmax(), flags.shape)))
+
+
+def _from_tensor(tensor: Any) -> Any:
+    try:
+        return tensor.numpy()
+    except TypeError:
+        # NumPy has no bfloat16 or float8. float32 holds them exactly.
+        if "float" not in str(tensor.dtype):
+            raise
+        return tensor.float().numpy()
+
+
+def _from_list(items: Sequence[Any], name: str, at: Index) -> Reals:
+    if set(map(type, items)) <= {float, int, np.float32, np.float64}:
+        return np.array(items, FLOAT64)
+    if len(at) >= _MOST_DIMENSIONS:
+        raise ArgumentError(f"{name} is nested more than {_MOST_DIMENSIONS} deep")
+    parts = [reals(item, name, (*at, place)) for place, item in enumerate(items)]
+    for place, part in enumerate(parts):
+        if part.shape != parts[0].shape:
+            reason = f"has shape {part.shape}, but {name}{[*at, 0]} has shape {parts[0].shape}"
+            raise element_error(name, (*at, place), reason)
+    return np.array(parts)
+
+
+def _from_array(array: NDArray[Any], name: str, at: Index) -> Reals:
+    dtype = array.dtype
+    # Extension types, such as the bfloat16 of JAX, are of kind V.
+    if dtype.kind in "fiub" or (dtype.kind == "V" and np.can_cast(dtype, FLOAT64)):
+        wide = FLOAT32 if dtype.kind == "f" and dtype.itemsize <= 4 else FLOAT64
+        if dtype == wide:
+            return array.view(wide)
+        if 0 in array.strides:
+            distinct = array[tuple(slice(None if step else 1) for step in array.strides)]
+            return np.broadcast_to(distinct.astype(wide), array.shape)
+        return array.astype(wide)
+    if dtype.kind == "O" and array.ndim:
+        return _from_list(array.tolist(), name, at)
+    if dtype.kind == "O" and isinstance(array.item(), (numbers.Real, Decimal)):
+        return np.array(float(array.item()))
+    if not array.size:
+        raise element_error(name, at, f"has dtype {dtype}, but must hold real numbers")
+    index = _first(array.imag != 0) if dtype.kind == "c" else (0,) * array.ndim
+    found = describe(array.item(index))
+    raise element_error(name, at + index, f"is {found}, but must be a real number")

@@ -1,0 +1,138 @@
+"""Reading messages."""
+
+from collections.abc import Sequence
+from ctypes import byref, c_size_t, c_uint64
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import flag, integer, thread_count
+from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, options
+from ._native import Handle, call, library
+from ._select import Key
+from ._steps import CategoricalStep, GaussianStep
+from .errors import ArgumentError, StepsError
+
+Bytes = bytes | bytearray | memoryview | NDArray[np.uint8]
+Shape = int | Sequence[int] | None
+
+
+def _borrow(data: Any) -> tuple[object, int]:
+    """What ctypes passes as a pointer to the bytes and keeps them in place, and their number."""
+    if isinstance(data, bytes):
+        return data, len(data)
+    try:
+        view = memoryview(data)
+    except (TypeError, ValueError):
+        raise ArgumentError(f"data is of type {type(data).__name__}, but must be bytes") from None
+    if view.itemsize != 1:
+        raise ArgumentError(f"data has items of {view.itemsize} bytes, but must be bytes")
+    array = np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
+    return array.ctypes, array.size
+
+
+class Decoder:
+    """Reads the steps of an `Encoder`'s message, in their order and with their sizes.
+
+    Call `finish` before trusting the samples: only it can tell that the steps were the encoder's.
+
+    Args:
+        data: The message.
+        seed: The encoder's seed.
+        threads: The most threads to use, or None for one on each core.
+        check: Whether to refuse a message that was written with `check=False`.
+        prefix: Whether other bytes may follow the message. `finish` tells where it ends. The data
+            is then not copied, and must not change meanwhile.
+    """
+
+    def __init__(
+        self,
+        data: Bytes,
+        seed: int = 0,
+        threads: int | None = None,
+        *,
+        check: bool = True,
+        prefix: bool = False,
+    ) -> None:
+        settings, seed = options(thread_count(threads), flag(check, "check")), integer(seed, "seed")
+        new = library.rcc_decoder_new_view if flag(prefix, "prefix") else library.rcc_decoder_new
+        pointer, length = _borrow(data)
+        handle = Handle(new, library.rcc_decoder_free, settings, seed, pointer, length)
+        handle.borrowed = pointer if prefix else None
+        self._coder = Coder("decoder", handle, library.rcc_decoder_cancel)
+
+    def gaussian(
+        self, p_mean: ArrayLike = 0.0, p_std: ArrayLike = 1.0, shape: Shape = None
+    ) -> NDArray[np.float64]:
+        """Reads a step of `Encoder.gaussian`.
+
+        `shape` is the sample's. It is needed unless `p_mean` and `p_std` broadcast to it.
+        """
+        step = GaussianStep(shape, p_mean=p_mean, p_std=p_std)
+        quick, outputs = step.count <= QUICK_ELEMENTS, (step.sample.ctypes.data, step.count)
+        self._coder.step(library.rcc_decoder_gaussian, step, quick, *outputs)
+        return step.sample
+
+    def categorical(self, p: ArrayLike, shape: Shape = None) -> NDArray[np.int64]:
+        """Reads a step of `Encoder.categorical`.
+
+        `shape` is that of the symbols returned. It is needed unless `p` has a row for each.
+        """
+        step = CategoricalStep(shape, p=p)
+        quick = step.count * step.symbols <= QUICK_CATEGORICAL
+        arguments = step.symbols, step.sample.ctypes.data, step.count
+        self._coder.step(library.rcc_decoder_categorical, step, quick, *arguments)
+        return step.sample.astype(np.int64)
+
+    def key(self) -> Key:
+        """What `Encoder.key` gave before the step that comes next."""
+        key = _native.Key()
+        self._coder.call(library.rcc_decoder_key, byref(key))
+        return Key(key.seed, key.step)
+
+    def index(self, count: int | None = None) -> int:
+        """Reads a step of `Encoder.index`, which must have had the same `count`."""
+        index = c_uint64()
+        if count is None:
+            self._coder.call(library.rcc_decoder_index, byref(index))
+        else:
+            count = integer(count, "count", 1)
+            self._coder.call(library.rcc_decoder_uniform_index, count, byref(index))
+        return index.value
+
+    def finish(self) -> int:
+        """Checks that the message ends here and was read as it was written, and ends the decoder's
+        use. Returns the length of the message in bytes."""
+        length = c_size_t()
+        with self._coder as handle:
+            call(library.rcc_decoder_finish, handle, byref(length))
+            self._coder.close()
+        return length.value
+
+
+def decode_gaussian(
+    data: Bytes,
+    p_mean: ArrayLike = 0.0,
+    p_std: ArrayLike = 1.0,
+    seed: int = 0,
+    shape: Shape = None,
+    threads: int | None = None,
+    *,
+    check: bool = True,
+) -> NDArray[np.float64]:
+    """Reads the message of `encode_gaussian`, and returns the encoder's sample bit for bit.
+
+    The message does not hold the sample's `shape`, which is needed unless `p_mean` and `p_std`
+    broadcast to it. The other arguments are those of `Decoder`.
+    """
+    decoder = Decoder(data, seed, threads, check=check)
+    try:
+        sample = decoder.gaussian(p_mean, p_std, shape)
+        decoder.finish()
+    except StepsError as error:
+        if shape is not None:
+            raise
+        raise StepsError(f"{error}; pass shape= if the prior lacks the sample's shape") from None
+    return sample

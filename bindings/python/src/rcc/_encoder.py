@@ -1,0 +1,180 @@
+"""Writing messages."""
+
+import ctypes
+from ctypes import byref, c_double, c_size_t
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import choice, flag, integer, thread_count
+from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, options
+from ._native import Handle, call, library
+from ._select import Key
+from ._steps import CategoricalStep, GaussianStep
+
+METHODS = ("auto", "trellis", "dither", "orc")
+CATEGORICAL_METHODS = ("auto", "rs", "greedy", "mrc", "pfr", "orc")
+
+_FIRST_CAPACITY = 1024
+_FirstBuffer = ctypes.c_char * _FIRST_CAPACITY
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The result of `encode_gaussian`."""
+
+    data: bytes
+    """The message."""
+    sample: NDArray[np.float64]
+    """The sample of the target that the decoder will get, bit for bit."""
+    kl_bits: float
+    """KL(target||prior)."""
+
+
+class Encoder:
+    """Writes a sequence of steps into one message.
+
+    Every step gets fresh randomness, and its prior may depend on the samples before it. A refused
+    step leaves the encoder as it was.
+
+    Args:
+        seed: Any integer from 0 to 2**64 - 1, which the decoder needs too. Messages whose samples
+            should be independent need different seeds.
+        method: How Gaussian steps are sent. "trellis" is faithful and near KL; "dither" is exact
+            and longer; "auto" takes the cheaper of the two; "orc" is biased and slow.
+        effort: From 1 to 9. Each level doubles the search, for a slightly shorter message.
+        threads: The most threads to use, or None for one on each core. No result depends on it.
+        check: Whether to add four bytes that catch a wrong seed, damage and wrong steps.
+
+    >>> encoder = Encoder(seed=7)
+    >>> coarse = encoder.gaussian(q_mean=[1.0, -2.0], q_std=0.5)
+    >>> fine = encoder.gaussian(q_mean=[1.0, -2.0], q_std=0.1, p_mean=coarse, p_std=0.5)
+    >>> data = encoder.finish()
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        method: str = "auto",
+        effort: int = 5,
+        threads: int | None = None,
+        *,
+        check: bool = True,
+    ) -> None:
+        number, effort = choice(method, "method", METHODS), integer(effort, "effort", 1, 9)
+        settings = options(thread_count(threads), flag(check, "check"), number, effort)
+        new, free = library.rcc_encoder_new, library.rcc_encoder_free
+        handle = Handle(new, free, settings, integer(seed, "seed"))
+        self._coder = Coder("encoder", handle, library.rcc_encoder_cancel)
+        # A step of this size takes a few tenths of a second at worst.
+        self._quick_elements = min(
+            QUICK_ELEMENTS, (1 << 14 if method == "orc" else 1 << 21) >> effort
+        )
+        self._kl_bits = 0.0
+
+    @property
+    def kl_bits(self) -> float:
+        """The sum of KL(target||prior) over the Gaussian steps so far."""
+        return self._kl_bits
+
+    def gaussian(
+        self, q_mean: ArrayLike, q_std: ArrayLike, p_mean: ArrayLike = 0.0, p_std: ArrayLike = 1.0
+    ) -> NDArray[np.float64]:
+        """Sends a sample of N(q_mean, q_std**2), given the prior N(p_mean, p_std**2).
+
+        Returns the sample that the decoder will get, in the shape to which the four broadcast.
+        """
+        step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+        quick, kl_bits = step.count <= self._quick_elements, c_double()
+        outputs = step.sample.ctypes.data, step.count, byref(kl_bits)
+        self._coder.step(library.rcc_encoder_gaussian, step, quick, *outputs)
+        self._kl_bits += kl_bits.value
+        return step.sample
+
+    def categorical(
+        self, q: ArrayLike, p: ArrayLike, method: str = "auto", candidates: int | None = None
+    ) -> NDArray[np.int64]:
+        """Sends one symbol from each row of `q`, given the rows of `p`.
+
+        Args:
+            q: The target's probabilities, of shape (..., V). Rows need not sum to 1.
+            p: The prior's, likewise. The leading axes of the two broadcast.
+            method: "auto" is exact and does not search. "rs", "greedy" and "pfr" are exact
+                searches, and "mrc" and "orc" approximate ones.
+            candidates: For an exact search, the limit for a row (2**26 if None); reaching it is an
+                error. For an approximate one, the number to choose among; None takes enough to keep
+                the total variation under 2**-8.
+
+        Returns:
+            The symbols that the decoder will get, from 0, of shape (...).
+        """
+        number = choice(method, "method", CATEGORICAL_METHODS)
+        limit = 0 if candidates is None else integer(candidates, "candidates", 1)
+        step = CategoricalStep(None, q=q, p=p)
+        search = 0 if method == "auto" else limit or 1 << 26
+        quick = step.count * (step.symbols + search) <= QUICK_CATEGORICAL
+        arguments = step.symbols, number, limit, step.sample.ctypes.data, step.count
+        self._coder.step(library.rcc_encoder_categorical, step, quick, *arguments)
+        return step.sample.astype(np.int64)
+
+    def key(self) -> Key:
+        """The shared randomness of the step that comes next, for a search with `select`."""
+        key = _native.Key()
+        self._coder.call(library.rcc_encoder_key, byref(key))
+        return Key(key.seed, key.step)
+
+    def index(self, index: int, count: int | None = None) -> None:
+        """Sends an integer from 0, such as the index that `select` chose.
+
+        With `count`, the integer must be below it, and costs log2(count) bits. Without, small ones
+        cost least at first, and the code adapts to those sent before.
+        """
+        index = integer(index, "index")
+        if count is None:
+            self._coder.call(library.rcc_encoder_index, index)
+        else:
+            self._coder.call(library.rcc_encoder_uniform_index, index, integer(count, "count", 1))
+
+    def message(self) -> bytes:
+        """The whole message for the steps so far. More steps may follow."""
+        with self._coder as handle:
+            return _message(handle)
+
+    def finish(self) -> bytes:
+        """Returns the message, and ends the encoder's use."""
+        with self._coder as handle:
+            message = _message(handle)
+            self._coder.close()
+        return message
+
+
+def _message(encoder: Handle) -> bytes:
+    buffer, length = _FirstBuffer(), c_size_t()
+    if library.rcc_encoder_message(encoder, buffer, _FIRST_CAPACITY, byref(length), None):
+        buffer = ctypes.create_string_buffer(length.value)
+        call(library.rcc_encoder_message, encoder, buffer, len(buffer), byref(length))
+    return buffer.raw[: length.value]
+
+
+def encode_gaussian(
+    q_mean: ArrayLike,
+    q_std: ArrayLike,
+    p_mean: ArrayLike = 0.0,
+    p_std: ArrayLike = 1.0,
+    seed: int = 0,
+    method: str = "auto",
+    effort: int = 5,
+    threads: int | None = None,
+    *,
+    check: bool = True,
+) -> Encoded:
+    """Writes a message that gives a sample of N(q_mean, q_std**2) to whoever knows the prior
+    N(p_mean, p_std**2), the seed and the shape.
+
+    The four arrays broadcast as in NumPy. The other arguments are those of `Encoder`.
+    """
+    encoder = Encoder(seed, method, effort, threads, check=check)
+    sample = encoder.gaussian(q_mean, q_std, p_mean, p_std)
+    return Encoded(encoder.finish(), sample, encoder.kl_bits)

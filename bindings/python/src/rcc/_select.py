@@ -1,0 +1,146 @@
+"""Selectors and shared randomness, for distributions of the caller's own."""
+
+import ctypes
+import functools
+import math
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import choice, describe, integer
+from ._convert import real, reals
+from ._native import call, library
+from ._steps import allocate, within
+from .errors import ArgumentError, Error
+
+SELECTORS = ("rs", "mrc", "pfr", "orc")
+_CANDIDATES = 0
+_FIELDS = ("seed", "step", "tile", "block")
+
+
+@dataclass(frozen=True)
+class Key:
+    """A place in a message, with random draws that are the same on every machine.
+
+    Each place is independent of all others, and any draw is reached in logarithmic time. Draws
+    count from 0; `uniforms` and `normals` are two views of the same ones.
+
+    >>> bool(Key(7).normals(0, 1000)[999] == Key(7).normals(999, 1)[0])
+    True
+    """
+
+    seed: int
+    step: int = 0
+    tile: int = 0
+    block: int = 0
+
+    def __post_init__(self) -> None:
+        for name in _FIELDS:
+            object.__setattr__(self, name, integer(getattr(self, name), name))
+
+    def uniforms(self, first: int, count: int) -> NDArray[np.float64]:
+        """Draws `first` to `first + count - 1`, uniform and strictly between 0 and 1."""
+        return self._draw(library.rcc_random_uniforms, first, count)
+
+    def normals(self, first: int, count: int) -> NDArray[np.float64]:
+        """Draws `first` to `first + count - 1`, standard normal."""
+        return self._draw(library.rcc_random_normals, first, count)
+
+    def _draw(self, function: Any, first: int, count: int) -> NDArray[np.float64]:
+        first, count = integer(first, "first", 0, (1 << 63) - 1), integer(count, "count")
+        draws = allocate((within(count, _native.MAX_ELEMENTS, "count"),))
+        call(function, _to_c(self), _CANDIDATES, first, draws.ctypes.data, count)
+        return draws
+
+
+def _to_c(key: Key) -> _native.Key:
+    return _native.Key(key.seed, key.step, key.tile, key.block)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The result of `select`."""
+
+    index: int
+    """The chosen candidate, from 1."""
+    iterations: int
+    """How many candidates the selector looked at."""
+    exact: bool
+    """Whether an exact selector stopped by its own rule, so that the sample follows the target."""
+    hit_limit: bool
+    """Whether the search ended because it ran out of candidates."""
+
+
+def select(
+    log_ratios: Callable[[int, int], ArrayLike],
+    method: str = "orc",
+    seed: int | Key = 0,
+    candidates: int = 1024,
+    log_w_min: float | None = None,
+) -> Choice:
+    """Chooses, among candidates drawn from a prior p, one that follows a target q.
+
+    Args:
+        log_ratios: `log_ratios(first, count)` returns ln q/p for candidates `first` to
+            `first + count - 1`, counted from 1. An exception in it ends the search, and is raised.
+        method: "rs" and "pfr" are exact if `log_w_min` stops them within `candidates`. "mrc" and
+            "orc" are approximate, and "orc" favours small indices.
+        seed: An integer or a `Key`. Every search needs its own.
+        candidates: The most candidates to look at.
+        log_w_min: A lower bound on ln p/q, which lets a search stop early. "rs" needs one.
+
+    >>> key = Key(7)  # from N(0, 1) to N(1, 1)
+    >>> chosen = select(lambda first, count: key.normals(first, count) - 0.5, seed=key)
+    >>> sample = key.normals(chosen.index, 1)
+    """
+    if not callable(log_ratios):
+        raise ArgumentError(f"log_ratios is {describe(log_ratios)}, but must be a function")
+    key = _to_c(seed if isinstance(seed, Key) else Key(seed))
+    selector, candidates = choice(method, "method", SELECTORS), integer(candidates, "candidates", 1)
+    bound = -math.inf if log_w_min is None else real(log_w_min, "log_w_min")
+
+    # ctypes prints and drops an exception that leaves a callback, and a pending Ctrl-C is raised on
+    # entering a function, before any `try`. A generator resumes inside its `try`. `min` is the
+    # adaptor with no Python frame: it sends the four arguments one by one, and returns the first,
+    # a context of 0. After a failure the batch stays unfilled, which ends the search.
+    failures: list[BaseException] = []
+    server = _serve(log_ratios, failures)
+    next(server)
+    callback = _native.LogRatios(functools.partial(min, key=server.send))
+    found = _native.Choice()
+    try:
+        arguments = key, selector, candidates, bound, callback, None, ctypes.byref(found)
+        call(library.rcc_select, *arguments)
+    except Error:
+        if not failures:
+            raise
+    if failures:
+        raise failures.pop()
+    return Choice(found.index, found.iterations, found.exact, found.hit_limit)
+
+
+def _serve(
+    log_ratios: Callable[[int, int], ArrayLike], failures: list[BaseException]
+) -> Generator[int, int, None]:
+    """Receives the arguments of each call of rcc_log_ratios, and fills its batch."""
+    try:
+        while True:
+            yield 0
+            first = yield 0
+            address = yield 0
+            count = yield 0
+            name = f"log_ratios({first}, {count})"
+            values = np.ascontiguousarray(reals(log_ratios(first, count), name), np.float64)
+            if values.shape != (count,):
+                raise ArgumentError(f"{name} has shape {values.shape}, but must have ({count},)")
+            ctypes.memmove(address, values.ctypes.data, values.nbytes)
+    except GeneratorExit:
+        return
+    except BaseException as failure:
+        failures.append(failure)
+    while True:
+        yield 0

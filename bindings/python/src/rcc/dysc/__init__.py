@@ -1,0 +1,40 @@
+"""Draws of independent variables, given their sum.
+
+>>> from rcc import dysc
+>>> result = dysc.sample([dysc.Poisson(5)] * 5, total=100, draws=1000, seed=0)
+>>> result.values.shape, result.exact, set(result.values.sum(axis=1).tolist())
+((1000, 5), True, {100})
+"""
+
+from ._priors import (
+    Bernoulli,
+    Beta,
+    Binomial,
+    Categorical,
+    Exponential,
+    Gamma,
+    LogNormal,
+    NegativeBinomial,
+    Normal,
+    Poisson,
+    Prior,
+    Uniform,
+)
+from ._sample import Draws, sample
+
+__all__ = [
+    "Bernoulli",
+    "Beta",
+    "Binomial",
+    "Categorical",
+    "Draws",
+    "Exponential",
+    "Gamma",
+    "LogNormal",
+    "NegativeBinomial",
+    "Normal",
+    "Poisson",
+    "Prior",
+    "Uniform",
+    "sample",
+]
