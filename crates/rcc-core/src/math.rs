@@ -20,6 +20,12 @@ pub fn pow2(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
+/// Half-octave steps: rung 0 is 1, and counting up gives 1.5, 2, 3, 4, 6, and so on.
+#[inline(always)]
+pub fn ladder(rung: i32) -> f64 {
+    (1.0 + f64::from(rung & 1) / 2.0) * pow2(rung >> 1)
+}
+
 /// Splits a positive normal number into a mantissa in [1, 2) and an exponent.
 #[inline(always)]
 pub fn split(x: f64) -> (f64, i32) {

@@ -12,7 +12,7 @@ use rcc_entropy::{
     AdaptiveInteger, AdaptiveSigned, Bell, Error, Model, RangeDecoder, RangeEncoder, Uniform,
 };
 
-/// Spread i is (1, 1.5, 2, 3, ...)\[i\] times the class's octave, and continues below 1.
+/// A spread is a rung of [`math::ladder`], counted from the class's octave.
 const SPREADS: std::ops::RangeInclusive<i64> = -32..=96;
 
 #[derive(Debug, Default)]
@@ -33,8 +33,7 @@ fn expected_spread(octave: i16) -> i64 {
 
 /// The model of a cell. Its point is (cell + offset) * width.
 fn bell(grid: Grid, octave: i16, spread: i64) -> Bell {
-    let exponent = i32::from(octave) + (spread >> 1) as i32;
-    let spread = (1.0 + (spread & 1) as f64 / 2.0) * math::pow2(exponent);
+    let spread = math::ladder(2 * i32::from(octave) + spread as i32);
     let spread = (spread / grid.width * 65536.0).min(math::pow2(62));
     Bell::new((-grid.offset * 65536.0) as i32, spread as u64)
 }

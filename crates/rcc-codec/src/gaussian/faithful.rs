@@ -1,18 +1,20 @@
 //! The bytes of a tile that the faithful methods coded.
 
-use rcc_core::gaussian::faithful::Code;
+use rcc_core::gaussian::faithful::{Code, Mixed};
 use rcc_core::gaussian::{Effort, dither::Code as DitherCode};
 use rcc_core::random::Key;
 use rcc_entropy::{AdaptiveBit, AdaptiveInteger, Error, Model, RangeDecoder, RangeEncoder};
 
-use super::{dither, trellis};
+use super::rare::Rare;
+use super::{centres, dither, trellis};
 
 #[derive(Debug)]
 pub(super) struct Models {
     all_dithered: AdaptiveBit,
-    has_outliers: AdaptiveBit,
-    outliers: AdaptiveInteger,
+    has_centres: AdaptiveBit,
+    outliers: Rare<AdaptiveInteger>,
     gaps: AdaptiveInteger,
+    centres: centres::Models,
     trellis: trellis::Models,
     dither: dither::Models,
 }
@@ -21,9 +23,10 @@ impl Default for Models {
     fn default() -> Self {
         Self {
             all_dithered: AdaptiveBit::new(2, 0),
-            has_outliers: AdaptiveBit::new(2, 0),
-            outliers: AdaptiveInteger::default(),
+            has_centres: AdaptiveBit::new(7, 0),
+            outliers: Rare::default(),
             gaps: AdaptiveInteger::default(),
+            centres: centres::Models::default(),
             trellis: trellis::Models::default(),
             dither: dither::Models::default(),
         }
@@ -36,16 +39,15 @@ impl Models {
             .encode(range, matches!(code, Code::Dither(_)));
         match code {
             Code::Dither(dither) => self.dither.write(range, dither, key),
-            Code::Trellis {
-                trellis,
-                outliers,
-                dither,
-            } => {
-                self.trellis.write(range, trellis);
-                self.has_outliers.encode(range, !outliers.is_empty());
-                if !outliers.is_empty() {
-                    self.write_positions(range, outliers);
-                    self.dither.write(range, dither, key);
+            Code::Trellis(mixed) => {
+                self.has_centres.encode(range, mixed.centres.is_some());
+                if let Some(centres) = &mixed.centres {
+                    self.centres.write(range, centres);
+                }
+                self.trellis.write(range, &mixed.trellis);
+                self.write_positions(range, &mixed.outliers);
+                if !mixed.outliers.is_empty() {
+                    self.dither.write(range, &mixed.dither, key);
                 }
             }
         }
@@ -61,21 +63,26 @@ impl Models {
         if self.all_dithered.decode(range)? {
             return self.dither.read(range, elements, key).map(Code::Dither);
         }
+        let mut centres = None;
+        if self.has_centres.decode(range)? {
+            centres = Some(self.centres.read(range, elements)?);
+        }
         let trellis = self.trellis.read(range, elements, effort)?;
-        let (mut outliers, mut dither) = (Vec::new(), DitherCode::default());
-        if self.has_outliers.decode(range)? {
-            outliers = self.read_positions(range, elements)?;
+        let outliers = self.read_positions(range, elements)?;
+        let mut dither = DitherCode::default();
+        if !outliers.is_empty() {
             dither = self.dither.read(range, outliers.len(), key)?;
         }
-        Ok(Code::Trellis {
+        Ok(Code::Trellis(Mixed {
+            centres,
             trellis,
             outliers,
             dither,
-        })
+        }))
     }
 
     fn write_positions(&mut self, range: &mut RangeEncoder, positions: &[usize]) {
-        self.outliers.encode(range, positions.len() as u64 - 1);
+        self.outliers.encode(range, positions.len() as u64);
         let mut next = 0;
         for &position in positions {
             self.gaps.encode(range, (position - next) as u64);
@@ -89,7 +96,7 @@ impl Models {
         elements: usize,
     ) -> Result<Vec<usize>, Error> {
         let (mut positions, mut next) = (Vec::new(), 0);
-        for _ in 0..=self.outliers.decode(range)? {
+        for _ in 0..self.outliers.decode(range)? {
             let gap = self.gaps.decode(range)?;
             if gap >= (elements - next) as u64 {
                 return Err(Error::Corrupt);

@@ -6,28 +6,30 @@ use rcc_entropy::{
     AdaptiveBit, AdaptiveInteger, AdaptiveSigned, Error, Model, RangeDecoder, RangeEncoder, Uniform,
 };
 
+use super::rare::Rare;
+
 #[derive(Debug)]
 pub(super) struct Models {
-    split_count: AdaptiveInteger,
+    split_count: Rare<AdaptiveInteger>,
     /// Of a schedule's first split, and of the change to each later one.
     splits: [AdaptiveSigned; 2],
     coded: AdaptiveBit,
     /// Of a tile's first stage, and of its later ones.
     lengths: [Lengths; 2],
-    slack: AdaptiveInteger,
-    radius: AdaptiveSigned,
+    slack: Rare<AdaptiveInteger>,
+    radius: Rare<AdaptiveSigned>,
     negated: AdaptiveBit,
 }
 
 impl Default for Models {
     fn default() -> Self {
         Self {
-            split_count: AdaptiveInteger::default(),
+            split_count: Rare::default(),
             splits: Default::default(),
             coded: AdaptiveBit::default(),
             lengths: Default::default(),
-            slack: AdaptiveInteger::default(),
-            radius: AdaptiveSigned::default(),
+            slack: Rare::default(),
+            radius: Rare::default(),
             negated: AdaptiveBit::new(255, 0),
         }
     }

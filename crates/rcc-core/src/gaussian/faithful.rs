@@ -1,7 +1,9 @@
-//! A tile sent by the faithful methods: some elements dithered, and the others by a trellis.
+//! A tile sent by the faithful methods: by dithering, or by a trellis with its outliers dithered.
+
+use std::borrow::Cow;
 
 use super::plan::Plan;
-use super::{Effort, Target, dither, trellis};
+use super::{Effort, Target, centres, dither, trellis};
 use crate::random::Key;
 use crate::runtime::{Cancelled, Runtime};
 
@@ -21,15 +23,21 @@ pub enum Dithering {
 pub enum Code {
     /// Every element is dithered.
     Dither(dither::Code),
-    /// A trellis sends every element, and dithered values then replace those at `outliers`.
-    Trellis {
-        /// The code of the trellis.
-        trellis: trellis::Code,
-        /// Rising positions in the tile.
-        outliers: Vec<usize>,
-        /// The code of the elements there.
-        dither: dither::Code,
-    },
+    /// A trellis sends most elements.
+    Trellis(Mixed),
+}
+
+/// A trellis sends every element, and dithered values then replace the outliers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mixed {
+    /// A narrow prior for all that follows, if the tile has one.
+    pub centres: Option<centres::Code>,
+    /// The code of the trellis.
+    pub trellis: trellis::Code,
+    /// Rising positions in the tile.
+    pub outliers: Vec<usize>,
+    /// The code of the elements there.
+    pub dither: dither::Code,
 }
 
 /// Draws a sample of `target`, and returns its code.
@@ -41,64 +49,114 @@ pub fn encode(
     runtime: &Runtime,
     sample: &mut [f64],
 ) -> Result<Code, Cancelled> {
-    // Dithering cannot get under 1/16 bit an element, unless the trellis is next to free as well.
-    let wins = |plan: &Plan| {
-        plan.bits < sample.len() as f64 / 16.0 || plan.bits < dither::estimate(target)
+    // Under 1/16 bit an element, dithering has too little to win to be worth a pass.
+    let wins = |route: &Route| {
+        route.bits() < sample.len() as f64 / 16.0 || route.bits() < dither::estimate(target)
     };
-    let plan = match dithering {
+    let route = match dithering {
         Dithering::All => None,
-        Dithering::Outliers => Plan::new(target),
-        Dithering::Cheaper => Plan::new(target).filter(wins),
+        Dithering::Outliers => Route::cheapest(target, effort),
+        Dithering::Cheaper => Route::cheapest(target, effort).filter(wins),
     };
-    let code = match plan {
-        Some(plan) => mix(target, plan, key, effort, runtime, sample)?,
-        None => None,
+    let mixed = route.map(|route| route.encode(key, effort, runtime, sample));
+    let code = match mixed.transpose()?.flatten() {
+        Some(mixed) => Code::Trellis(mixed),
+        None => Code::Dither(dither::encode(target, key, sample)),
     };
-    let code = code.unwrap_or_else(|| Code::Dither(dither::encode(target, key, sample)));
     runtime.progress.advance(sample.len())?;
     Ok(code)
 }
 
-fn mix(
-    target: Target,
+/// A plan, and the target as the trellis will see it.
+struct Route<'a> {
+    centres: Option<centres::Code>,
+    shift: Cow<'a, [f64]>,
+    scale: Cow<'a, [f64]>,
     plan: Plan,
-    key: Key,
-    effort: Effort,
-    runtime: &Runtime,
-    sample: &mut [f64],
-) -> Result<Option<Code>, Cancelled> {
-    let outliers: Vec<_> = (0..sample.len())
-        .filter(|&i| plan.dithers(target.shift[i], target.scale[i]))
-        .collect();
+}
 
-    // To the trellis an outlier looks like the prior, which costs nothing.
-    let calm = |values, idle| {
-        let mut values = std::borrow::Cow::<[f64]>::Borrowed(values);
-        outliers.iter().for_each(|&i| values.to_mut()[i] = idle);
-        values
-    };
-    let calmed = Target {
-        shift: &calm(target.shift, 0.0),
-        scale: &calm(target.scale, 1.0),
-    };
-    let Some(trellis) = trellis::encode(calmed, plan.schedule, key, effort, runtime, sample)?
-    else {
-        return Ok(None);
-    };
+impl<'a> Route<'a> {
+    fn cheapest(target: Target<'a>, effort: Effort) -> Option<Self> {
+        let direct = Self::new(None, target.shift.into(), target.scale.into(), effort);
+        let centred = centres::Code::new(target, effort).and_then(|centres| {
+            let (shift, scale) = centres.narrow(target, effort);
+            Self::new(Some(centres), shift.into(), scale.into(), effort)
+        });
+        let routes = direct.into_iter().chain(centred);
+        routes.min_by(|a, b| a.bits().total_cmp(&b.bits()))
+    }
 
-    let gather = |values: &[f64]| outliers.iter().map(|&i| values[i]).collect::<Vec<_>>();
-    let gathered = Target {
-        shift: &gather(target.shift),
-        scale: &gather(target.scale),
-    };
-    let mut values = vec![0.0; outliers.len()];
-    let dither = dither::encode(gathered, key, &mut values);
-    scatter(values, &outliers, sample);
-    Ok(Some(Code::Trellis {
-        trellis,
-        outliers,
-        dither,
-    }))
+    fn new(
+        centres: Option<centres::Code>,
+        shift: Cow<'a, [f64]>,
+        scale: Cow<'a, [f64]>,
+        effort: Effort,
+    ) -> Option<Self> {
+        let target = Target {
+            shift: &shift,
+            scale: &scale,
+        };
+        let plan = Plan::new(target, effort)?;
+        Some(Self {
+            centres,
+            shift,
+            scale,
+            plan,
+        })
+    }
+
+    fn bits(&self) -> f64 {
+        self.plan.bits + self.centres.as_ref().map_or(0.0, centres::Code::bits)
+    }
+
+    /// There is no code if a stage of the trellis is out of reach.
+    fn encode(
+        mut self,
+        key: Key,
+        effort: Effort,
+        runtime: &Runtime,
+        sample: &mut [f64],
+    ) -> Result<Option<Mixed>, Cancelled> {
+        let outliers = self.plan.outliers(&self.shift, &self.scale);
+        // To the trellis an outlier looks like the prior, which costs nothing.
+        let take = |values: &mut Cow<[f64]>, idle| -> Vec<f64> {
+            let replace = |&i: &usize| std::mem::replace(&mut values.to_mut()[i], idle);
+            outliers.iter().map(replace).collect()
+        };
+        let (shift, scale) = (&take(&mut self.shift, 0.0), &take(&mut self.scale, 1.0));
+        let mut values = vec![0.0; outliers.len()];
+        let dither = dither::encode(Target { shift, scale }, key, &mut values);
+
+        let (shift, scale) = (&*self.shift, &*self.scale);
+        let schedule = self.plan.schedule;
+        let trellis = trellis::encode(
+            Target { shift, scale },
+            schedule,
+            key,
+            effort,
+            runtime,
+            sample,
+        )?;
+        let mixed = trellis.map(|trellis| Mixed {
+            centres: self.centres,
+            trellis,
+            outliers,
+            dither,
+        });
+        Ok(mixed.inspect(|mixed| mixed.complete(values, effort, sample)))
+    }
+}
+
+impl Mixed {
+    /// Turns the sample of the trellis into that of the tile.
+    fn complete(&self, values: impl IntoIterator<Item = f64>, effort: Effort, sample: &mut [f64]) {
+        for (value, &position) in values.into_iter().zip(&self.outliers) {
+            sample[position] = value;
+        }
+        if let Some(centres) = &self.centres {
+            centres.widen(effort, sample);
+        }
+    }
 }
 
 /// Writes the sample that [`encode`] drew.
@@ -118,20 +176,10 @@ pub fn decode(
                 *sample = value;
             }
         }
-        Code::Trellis {
-            trellis,
-            outliers,
-            dither,
-        } => {
-            trellis::decode(trellis, key, effort, runtime, sample)?;
-            scatter(dither::decode(dither, key), outliers, sample);
+        Code::Trellis(mixed) => {
+            trellis::decode(&mixed.trellis, key, effort, runtime, sample)?;
+            mixed.complete(dither::decode(&mixed.dither, key), effort, sample);
         }
     }
     runtime.progress.advance(sample.len())
-}
-
-fn scatter(values: impl IntoIterator<Item = f64>, positions: &[usize], sample: &mut [f64]) {
-    for (value, &position) in values.into_iter().zip(positions) {
-        sample[position] = value;
-    }
 }

@@ -2,6 +2,7 @@
 
 pub mod orc;
 
+pub mod centres;
 pub mod dither;
 pub mod faithful;
 mod plan;

@@ -3,8 +3,10 @@
 //! The choice rests on the target alone. Keeping the shorter of two finished codes would bias the
 //! sample. Only size and time depend on the estimates here.
 
-use super::Target;
+use std::f64::consts::LOG2_E;
+
 use super::trellis::{Codebook, Pulls, Schedule, Share, TOLERANCE};
+use super::{Effort, Target};
 use crate::math;
 
 /// What a stage costs beyond its KL, in nats: its length, its radius, and the search's last step.
@@ -25,6 +27,9 @@ pub(super) struct Plan {
     pub schedule: Schedule,
     /// The estimated size.
     pub bits: f64,
+    /// The bits that the time of the stages is worth.
+    time: f64,
+    has_outliers: bool,
     /// Elements of lower variance are dithered.
     least_variance: f64,
     /// Elements of higher m² + s² are dithered.
@@ -43,12 +48,15 @@ struct Group {
 
 impl Plan {
     /// The cheapest plan found. There is none if every element is an outlier.
-    pub fn new(target: Target) -> Option<Self> {
+    pub fn new(target: Target, effort: Effort) -> Option<Self> {
         let elements = target.scale.len() as f64;
         // Dithering sends a far element in about this many nats, with its position.
         let most_energy = 2.0 * (libm::log(elements) + 11.0);
         let (groups, mut outliers) = group(target, most_energy);
         let size = Codebook::least_size(target.scale.len()) as f64;
+        // What the time of a stage's rotations is worth, in stage overheads. Each effort doubles the
+        // time of the search, so the others matter half as much.
+        let haste = size.min(32768.0) / f64::from(1024 << effort.level());
 
         // A few sharp elements are cheaper dithered than given stages of their own. Try cutting
         // them off wherever their number has doubled.
@@ -58,15 +66,21 @@ impl Plan {
             let kept = &groups[first..];
             if cut >= next_try || kept.len() == 1 {
                 next_try = (1.5 * cut).max(1.0);
-                for schedule in [single(kept, size), steered(kept, size)]
+                for schedule in [single(kept, size), steered(kept, size, haste)]
                     .into_iter()
                     .flatten()
                 {
+                    let time = schedule.splits.len() as f64 * haste * STAGE_NATS * LOG2_E;
                     let bits = estimate(kept, size, &schedule) + outliers.bits(elements);
-                    if best.as_ref().is_none_or(|best| bits < best.bits) {
+                    if best
+                        .as_ref()
+                        .is_none_or(|best| bits + time < best.bits + best.time)
+                    {
                         best = Some(Self {
                             schedule,
                             bits,
+                            time,
+                            has_outliers: outliers.count > 0.0,
                             least_variance: sharpest.least_variance,
                             most_energy,
                         });
@@ -86,10 +100,14 @@ impl Plan {
         best
     }
 
-    /// Whether an element goes by dithering.
-    #[inline]
-    pub fn dithers(&self, shift: f64, scale: f64) -> bool {
-        scale * scale < self.least_variance || shift * shift + scale * scale > self.most_energy
+    /// The positions of the elements that go by dithering.
+    pub fn outliers(&self, shift: &[f64], scale: &[f64]) -> Vec<usize> {
+        let is_outlier = |&i: &usize| {
+            let variance = scale[i] * scale[i];
+            variance < self.least_variance || shift[i] * shift[i] + variance > self.most_energy
+        };
+        let searched = if self.has_outliers { scale.len() } else { 0 };
+        (0..searched).filter(is_outlier).collect()
     }
 }
 
@@ -168,7 +186,8 @@ fn single(groups: &[Group], size: f64) -> Option<Schedule> {
 /// With infinitely many stages an element is pulled by κ = 1 / (τ + s² / (1 - s²)), |y|² grows at
 /// the rate D = Σ m² + (1 - τ) Σ κ (1 - s²), and the stages cost just the KL. A stage of variance v
 /// costs v² W / 4 nats more, with W = Σ κ² - D² / n, so v is best where that equals `STAGE_NATS`.
-fn steered(groups: &[Group], size: f64) -> Option<Schedule> {
+fn steered(groups: &[Group], size: f64, haste: f64) -> Option<Schedule> {
+    let nats = STAGE_NATS * (1.0 + haste);
     let pays = |share: Share, allowance: f64| {
         let (mut rate, mut squares) = (0.0, 0.0);
         for group in groups {
@@ -190,13 +209,13 @@ fn steered(groups: &[Group], size: f64) -> Option<Schedule> {
         };
         if !schedule.splits.is_empty()
             && remaining <= LAST_SHARE * groups[0].least_variance
-            && pays(last, 2.0 * STAGE_NATS)
+            && pays(last, 2.0 * nats)
         {
             return Some(schedule);
         }
         // The first stage cannot steer, so it takes half at most.
         let most = if schedule.splits.is_empty() { 0 } else { most };
-        let pays = |split| pays(Share::split(remaining, split), 1.4 * STAGE_NATS);
+        let pays = |split| pays(Share::split(remaining, split), 1.4 * nats);
         while split < most && pays(split + 1) {
             split += 1;
         }

@@ -33,6 +33,8 @@ pub(in crate::gaussian) struct Codebook {
     pub capacity: usize,
     /// The coordinates, padding included: a power of two.
     pub size: usize,
+    /// The coordinates of a section, in units of 2^-16.
+    width: u64,
 }
 
 impl Codebook {
@@ -53,11 +55,13 @@ impl Codebook {
             return None;
         }
         let capacity = capacity as usize;
+        // Two signs cannot follow a normal law at much over a third of a bit a coordinate.
+        let size = least.max((capacity * 5 / 2).next_power_of_two());
         Some(Self {
             state_bits: 5 + effort.level(),
             capacity,
-            // Two signs cannot follow a normal law at much over a third of a bit a coordinate.
-            size: least.max((capacity * 5 / 2).next_power_of_two()),
+            size,
+            width: ((size as u64) << 16) / capacity as u64,
         })
     }
 
@@ -75,7 +79,7 @@ impl Codebook {
     /// The coordinates that a path of `length` bits covers.
     #[inline(always)]
     pub fn covered(self, length: usize) -> usize {
-        (length as u64 * self.size as u64 / self.capacity as u64) as usize
+        ((length as u64 * self.width) >> 16) as usize
     }
 
     /// The coordinates that the end state governs.

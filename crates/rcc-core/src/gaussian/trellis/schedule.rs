@@ -8,8 +8,8 @@ use crate::math;
 /// last takes all that is left.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
-    /// For each split, the odds of the stage's part against the rest: 0 stands for 1, and counting
-    /// up gives 1.5, 2, 3, 4, 6, and so on. Each lies within [`Schedule::SPLITS`].
+    /// For each split, the odds of the stage's part against the rest, as a rung of
+    /// [`math::ladder`] within [`Schedule::SPLITS`].
     pub splits: Vec<i8>,
 }
 
@@ -25,8 +25,7 @@ pub(in crate::gaussian) struct Share {
 impl Share {
     /// The share that `split` takes out of `remaining`.
     pub fn split(remaining: f64, split: i8) -> Self {
-        let odds = (1.0 + f64::from(split & 1) / 2.0) * math::pow2((split >> 1).into());
-        let rest = remaining / (1.0 + odds);
+        let rest = remaining / (1.0 + math::ladder(split.into()));
         Self {
             variance: remaining - rest,
             rest,

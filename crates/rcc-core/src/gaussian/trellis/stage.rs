@@ -121,7 +121,7 @@ impl Stages {
         let ideal = size / 2.0 * libm::log2(1.0 + along * along / size);
         let state_bits = f64::from(5 + self.effort.level());
         let loss = 1.0 + 0.8 / state_bits + 0.1 * ideal / size;
-        Codebook::level_for(self.elements, (ideal * loss + 0.5 * along + 8.0) as usize)
+        Codebook::level_for(self.elements, (ideal * loss + 0.4 * along + 8.0) as usize)
     }
 
     /// Looks in one code for a sample whose component along `mean` is `along`.
