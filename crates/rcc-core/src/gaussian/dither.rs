@@ -122,7 +122,8 @@ pub fn decode(code: &Code, key: Key) -> impl Iterator<Item = f64> {
 
 /// About how many bits [`encode`] would need, if each class has a normal model of its cells.
 pub(super) fn estimate(target: Target) -> f64 {
-    const BITS_TO_DESCRIBE_A_CLASS: f64 = 9.0;
+    const HEADER_BITS: f64 = 12.0;
+    const CLASS_BITS: f64 = 8.0;
     let classes = Classes::below(target.scale);
     let mut sums = BTreeMap::new();
     for ((shift, scale), &octave) in target.elements().zip(&classes.octaves) {
@@ -133,9 +134,9 @@ pub(super) fn estimate(target: Target) -> f64 {
     let class_bits = |(octave, (count, energy)): (i16, (f64, f64))| {
         let deviation = Classes::deviation(classes.base, octave);
         let spread = (energy / count / (deviation * deviation) - 1.0).max(0.0);
-        let cell = libm::log2(1.0 + 1.44 * spread.sqrt());
+        let cell = libm::log2(1.0 + 1.3 * spread.sqrt() + 2.06 * spread) / 2.0;
         let class = libm::log2(target.scale.len() as f64 / count);
-        count * (cell + class) + BITS_TO_DESCRIBE_A_CLASS
+        count * (cell + class) + CLASS_BITS
     };
-    sums.into_iter().map(class_bits).sum()
+    HEADER_BITS + sums.into_iter().map(class_bits).sum::<f64>()
 }

@@ -128,7 +128,7 @@ impl Outliers {
         if self.count == 0.0 {
             return 0.0;
         }
-        self.cell_bits + self.count * (libm::log2(elements / self.count) + 6.0) + 16.0
+        self.cell_bits + self.count * (libm::log2(elements / self.count) + 8.0) + 16.0
     }
 }
 
@@ -192,7 +192,9 @@ fn steered(groups: &[Group], size: f64, haste: f64) -> Option<Schedule> {
         let (mut rate, mut squares) = (0.0, 0.0);
         for group in groups {
             let gap = 1.0 - group.variance;
-            let pull = gap / (group.variance + gap * share.rest);
+            // The pull is strongest at the end of a stage, or for a wide element earlier.
+let remaining = share.rest + if gap < 0.0 { share.variance / 2.0 } else { 0.0 };
+let pull = gap / (group.variance + gap * remaining);
             rate += group.shifts + group.count * (1.0 - share.rest) * pull * gap;
             squares += group.count * pull * pull;
         }
@@ -213,9 +215,16 @@ fn steered(groups: &[Group], size: f64, haste: f64) -> Option<Schedule> {
         {
             return Some(schedule);
         }
-        // The first stage cannot steer, so it takes half at most.
-        let most = if schedule.splits.is_empty() { 0 } else { most };
-        let pays = |split| pays(Share::split(remaining, split), 1.4 * nats);
+        // The first stage cannot steer, and a last stage far below every variance has nothing left to
+        // do. Neither is worth odds above 1.
+        let least_rest = match schedule.splits[..] {
+            [] => 0.5,
+            _ => (remaining / 2.0).min(0.4 * groups[0].least_variance),
+        };
+        let pays = |split| {
+            let share = Share::split(remaining, split);
+            share.rest >= least_rest && pays(share, 1.4 * nats)
+        };
         while split < most && pays(split + 1) {
             split += 1;
         }
