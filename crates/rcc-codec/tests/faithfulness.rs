@@ -147,8 +147,6 @@ fn small_cases() -> Vec<(Case, u64)> {
             Case::new("four elements", 4, |_, s| (s.normal(), 3e-8)),
             500,
         ),
-        (Case::mixed(16), 500),
-        (Case::mixed(129), 200),
     ]
 }
 
@@ -164,6 +162,7 @@ fn large_cases() -> Vec<(Case, u64)> {
         (diffusion(600, 900.0), 100),
         (diffusion(32769, 300.0), 20),
         (Case::new("a little wide", 1000, |_, _| (0.0, 1.1)), 100),
+        (Case::new("barely wide", 100_000, |_, _| (0.0, 1.02)), 3),
         (Case::new("wide", 500, |_, s| (s.normal(), 3.0)), 50),
         (Case::new("very wide", 500, |_, _| (0.0, 1e6)), 20),
         (Case::new("all far", 500, |_, _| (40.0, 1.0)), 20),
@@ -176,7 +175,13 @@ fn large_cases() -> Vec<(Case, u64)> {
             Case::new("half sharp", 400, |i, s| two_kinds(i, (s.normal(), 1e-3))),
             20,
         ),
-        (Case::mixed(2049), 30),
+        (
+            Case::new("unevenly wide", 300, |_, s| {
+                (0.2 * s.normal(), 1.0 + s.uniform())
+            }),
+            100,
+        ),
+        (Case::mixed(4097), 20),
         (sharp(1000), 40),
     ]
 }
@@ -196,6 +201,14 @@ fn auto_is_faithful_and_cheap_on_few_elements() {
 #[test]
 fn auto_is_faithful_and_cheap_on_many_elements() {
     check_auto(large_cases());
+}
+
+#[test]
+fn every_method_is_faithful_on_a_few_mixed_scales() {
+    for method in [Method::Auto, Method::Trellis, Method::Dither] {
+        check(&Case::mixed(16), 500, using(method));
+        check(&Case::mixed(129), 200, using(method));
+    }
 }
 
 #[test]

@@ -6,15 +6,15 @@ use rcc_core::random::Key;
 use rcc_entropy::{AdaptiveBit, AdaptiveInteger, Error, Model, RangeDecoder, RangeEncoder};
 
 use super::rare::Rare;
-use super::{centres, dither, trellis};
+use super::{dither, frame, trellis};
 
 #[derive(Debug)]
 pub(super) struct Models {
     all_dithered: AdaptiveBit,
-    has_centres: AdaptiveBit,
+    has_frame: AdaptiveBit,
     outliers: Rare<AdaptiveInteger>,
     gaps: AdaptiveInteger,
-    centres: centres::Models,
+    frame: frame::Models,
     trellis: trellis::Models,
     dither: dither::Models,
 }
@@ -23,10 +23,10 @@ impl Default for Models {
     fn default() -> Self {
         Self {
             all_dithered: AdaptiveBit::new(2, 0),
-            has_centres: AdaptiveBit::new(7, 0),
+            has_frame: AdaptiveBit::new(7, 0),
             outliers: Rare::default(),
             gaps: AdaptiveInteger::default(),
-            centres: centres::Models::default(),
+            frame: frame::Models::default(),
             trellis: trellis::Models::default(),
             dither: dither::Models::default(),
         }
@@ -40,9 +40,9 @@ impl Models {
         match code {
             Code::Dither(dither) => self.dither.write(range, dither, key),
             Code::Trellis(mixed) => {
-                self.has_centres.encode(range, mixed.centres.is_some());
-                if let Some(centres) = &mixed.centres {
-                    self.centres.write(range, centres);
+                self.has_frame.encode(range, mixed.frame.is_some());
+                if let Some(frame) = &mixed.frame {
+                    self.frame.write(range, frame);
                 }
                 self.trellis.write(range, &mixed.trellis);
                 self.write_positions(range, &mixed.outliers);
@@ -63,9 +63,9 @@ impl Models {
         if self.all_dithered.decode(range)? {
             return self.dither.read(range, elements, key).map(Code::Dither);
         }
-        let mut centres = None;
-        if self.has_centres.decode(range)? {
-            centres = Some(self.centres.read(range, elements)?);
+        let mut frame = None;
+        if self.has_frame.decode(range)? {
+            frame = Some(self.frame.read(range, elements)?);
         }
         let trellis = self.trellis.read(range, elements, effort)?;
         let outliers = self.read_positions(range, elements)?;
@@ -74,7 +74,7 @@ impl Models {
             dither = self.dither.read(range, outliers.len(), key)?;
         }
         Ok(Code::Trellis(Mixed {
-            centres,
+            frame,
             trellis,
             outliers,
             dither,

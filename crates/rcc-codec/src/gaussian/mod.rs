@@ -1,10 +1,10 @@
 //! Steps that send a diagonal Gaussian: validate, whiten, code each tile, write the integers.
 
-mod centres;
 mod decode;
 mod dither;
 mod encode;
 mod faithful;
+mod frame;
 mod orc;
 mod rare;
 mod trellis;

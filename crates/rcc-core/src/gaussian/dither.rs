@@ -122,7 +122,7 @@ pub fn decode(code: &Code, key: Key) -> impl Iterator<Item = f64> {
 
 /// About how many bits [`encode`] would need, if each class has a normal model of its cells.
 pub(super) fn estimate(target: Target) -> f64 {
-    const HEADER_BITS: f64 = 12.0;
+    const HEADER_BITS: f64 = 8.0;
     const CLASS_BITS: f64 = 8.0;
     let classes = Classes::below(target.scale);
     let mut sums = BTreeMap::new();

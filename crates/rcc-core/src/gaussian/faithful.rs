@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::frame::Frame;
 use super::plan::Plan;
-use super::{Effort, Target, centres, dither, trellis};
+use super::{Effort, Target, dither, trellis};
 use crate::random::Key;
 use crate::runtime::{Cancelled, Runtime};
 
@@ -30,8 +31,8 @@ pub enum Code {
 /// A trellis sends every element, and dithered values then replace the outliers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mixed {
-    /// A narrow prior for all that follows, if the tile has one.
-    pub centres: Option<centres::Code>,
+    /// The prior of all that follows, if it is not N(0, I).
+    pub frame: Option<Frame>,
     /// The code of the trellis.
     pub trellis: trellis::Code,
     /// Rising positions in the tile.
@@ -69,7 +70,7 @@ pub fn encode(
 
 /// A plan, and the target as the trellis will see it.
 struct Route<'a> {
-    centres: Option<centres::Code>,
+    frame: Option<Frame>,
     shift: Cow<'a, [f64]>,
     scale: Cow<'a, [f64]>,
     plan: Plan,
@@ -78,16 +79,16 @@ struct Route<'a> {
 impl<'a> Route<'a> {
     fn cheapest(target: Target<'a>, effort: Effort) -> Option<Self> {
         let direct = Self::new(None, target.shift.into(), target.scale.into(), effort);
-        let centred = centres::Code::new(target, effort).and_then(|centres| {
-            let (shift, scale) = centres.narrow(target, effort);
-            Self::new(Some(centres), shift.into(), scale.into(), effort)
+        let framed = Frame::candidates(target, effort).filter_map(|frame| {
+            let (shift, scale) = frame.enter(target, effort);
+            Self::new(Some(frame), shift.into(), scale.into(), effort)
         });
-        let routes = direct.into_iter().chain(centred);
+        let routes = direct.into_iter().chain(framed);
         routes.min_by(|a, b| a.bits().total_cmp(&b.bits()))
     }
 
     fn new(
-        centres: Option<centres::Code>,
+        frame: Option<Frame>,
         shift: Cow<'a, [f64]>,
         scale: Cow<'a, [f64]>,
         effort: Effort,
@@ -98,7 +99,7 @@ impl<'a> Route<'a> {
         };
         let plan = Plan::new(target, effort)?;
         Some(Self {
-            centres,
+            frame,
             shift,
             scale,
             plan,
@@ -106,7 +107,7 @@ impl<'a> Route<'a> {
     }
 
     fn bits(&self) -> f64 {
-        self.plan.bits + self.centres.as_ref().map_or(0.0, centres::Code::bits)
+        self.plan.bits + self.frame.as_ref().map_or(0.0, Frame::bits)
     }
 
     /// There is no code if a stage of the trellis is out of reach.
@@ -138,7 +139,7 @@ impl<'a> Route<'a> {
             sample,
         )?;
         let mixed = trellis.map(|trellis| Mixed {
-            centres: self.centres,
+            frame: self.frame,
             trellis,
             outliers,
             dither,
@@ -153,8 +154,8 @@ impl Mixed {
         for (value, &position) in values.into_iter().zip(&self.outliers) {
             sample[position] = value;
         }
-        if let Some(centres) = &self.centres {
-            centres.widen(effort, sample);
+        if let Some(frame) = &self.frame {
+            frame.leave(effort, sample);
         }
     }
 }

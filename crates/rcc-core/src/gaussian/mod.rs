@@ -2,10 +2,11 @@
 
 pub mod orc;
 
-pub mod centres;
 pub mod dither;
 pub mod faithful;
+pub mod frame;
 mod plan;
+mod quantiser;
 pub mod trellis;
 
 /// A whitened target: element i is N(shift\[i\], scale\[i\]^2).

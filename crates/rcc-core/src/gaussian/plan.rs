@@ -193,8 +193,8 @@ fn steered(groups: &[Group], size: f64, haste: f64) -> Option<Schedule> {
         for group in groups {
             let gap = 1.0 - group.variance;
             // The pull is strongest at the end of a stage, or for a wide element earlier.
-let remaining = share.rest + if gap < 0.0 { share.variance / 2.0 } else { 0.0 };
-let pull = gap / (group.variance + gap * remaining);
+            let remaining = share.rest + if gap < 0.0 { share.variance / 2.0 } else { 0.0 };
+            let pull = gap / (group.variance + gap * remaining);
             rate += group.shifts + group.count * (1.0 - share.rest) * pull * gap;
             squares += group.count * pull * pull;
         }
@@ -259,5 +259,6 @@ fn estimate(groups: &[Group], size: f64, schedule: &Schedule) -> f64 {
         let path = 1.08 * size / 2.0 * libm::log2(1.0 + energy / size);
         path + coded * (10.0 + libm::log2(1.0 + energy)) + 2.0
     };
-    rates.into_iter().zip(&shares).map(stage_bits).sum()
+    let header = if schedule.splits.is_empty() { 0.0 } else { 8.0 };
+    header + rates.into_iter().zip(&shares).map(stage_bits).sum::<f64>()
 }
