@@ -151,7 +151,13 @@ fn small_cases() -> Vec<(Case, u64)> {
 }
 
 fn large_cases() -> Vec<(Case, u64)> {
-    let two_kinds = |i: usize, kind| if i % 2 == 0 { kind } else { (0.0, 1.0) };
+    let two_kinds = |i: usize, kind| {
+        if i.is_multiple_of(2) {
+            kind
+        } else {
+            (0.0, 1.0)
+        }
+    };
     vec![
         (lone("equal to the prior", 3000, (0.0, 1.0)), 50),
         (lone("a spike", 1000, (4.0, 1.0)), 1000),

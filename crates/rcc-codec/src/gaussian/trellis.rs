@@ -81,10 +81,11 @@ impl Models {
             let codeword = coded.then(|| self.read_codeword(range, index, elements, effort));
             codeword.transpose()
         });
-        Ok(Code {
-            stages: stages.collect::<Result<_, _>>()?,
-            schedule,
-        })
+        let stages: Vec<_> = stages.collect::<Result<_, _>>()?;
+        if stages.iter().filter(|stage| stage.is_none()).count() > Code::MOST_FREE_STAGES {
+            return Err(Error::Corrupt);
+        }
+        Ok(Code { schedule, stages })
     }
 
     fn read_codeword(

@@ -41,6 +41,12 @@ pub struct Code {
     pub stages: Vec<Option<Codeword>>,
 }
 
+impl Code {
+    /// The most stages without a codeword. Such a stage takes next to no bits, so without a limit a
+    /// few bytes could ask a decoder for a thousand passes over a tile.
+    pub const MOST_FREE_STAGES: usize = 8;
+}
+
 /// Draws a sample of `target`, whose variances must all exceed the last stage's. There is no code
 /// if a stage is out of reach.
 pub(super) fn encode(

@@ -5,6 +5,7 @@
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
+use super::Code;
 use super::codebook::{Codebook, Path};
 use super::radius::Radius;
 use super::rotation::{Line, Rotation};
@@ -54,6 +55,7 @@ pub(super) struct Stages {
     factor: f64,
     scratch: Vec<u16>,
     decisions: Vec<u32>,
+    free_stages: usize,
 }
 
 impl Stages {
@@ -72,6 +74,7 @@ impl Stages {
             factor: 0.0,
             scratch: Vec::new(),
             decisions: Vec::new(),
+            free_stages: 0,
         }
     }
 
@@ -83,11 +86,12 @@ impl Stages {
         private: &mut Stream,
     ) -> Result<Option<Codeword>, OutOfReach> {
         let norm = dispatch!(self.tier, dot(mean, mean)).sqrt();
-        let along = if norm < Self::FREE_REACH {
+        let along = if norm < Self::FREE_REACH && self.free_stages < Code::MOST_FREE_STAGES {
             // The maximal coupling of N(0, 1) and N(|y|, 1): keep the draw, or else reflect it.
             self.decode(stage, None);
             let overlap = self.overlap(mean);
             if private.exponential() >= norm * norm / 2.0 - overlap {
+                self.free_stages += 1;
                 return Ok(None);
             }
             norm - overlap / norm
