@@ -66,7 +66,7 @@ impl Model for AdaptiveBit {
     #[inline]
     fn decode(&mut self, decoder: &mut RangeDecoder) -> Result<bool, Error> {
         let value = decoder.take(self.total(), |slot| {
-            let value = slot >= self.weights[0].into();
+            let value = slot.reaches(self.weights[0].into());
             let (start, size) = self.slots(value);
             (value, start, size)
         })?;

@@ -4,7 +4,9 @@
 //! bin's slots lie between the cumulative curve's values at its two edges, and a value is uniform
 //! in its bin. A bin that has no slots, from five standard deviations out, is sent by an escape.
 
-use crate::range::MAX_TOTAL;
+use std::hint::select_unpredictable;
+
+use crate::range::{MAX_TOTAL, Slot};
 use crate::{EliasDelta, Error, Model, RangeDecoder, RangeEncoder, Uniform, bit_length};
 
 /// The curve has 16 straight pieces to a standard deviation, and this many on each side.
@@ -93,7 +95,7 @@ impl Bell {
         let (piece, fraction) = ((pieces >> 16) as usize, pieces & 0xffff);
         let (below, above) = (u64::from(CURVE[piece]), u64::from(CURVE[piece + 1]));
         let mass = below + (((above - below) * fraction) >> 16);
-        if edge < 0 { HALF - mass } else { HALF + mass }
+        select_unpredictable(edge < 0, HALF - mass, HALF + mass)
     }
 
     /// The first slot and the slot count of the bin of `origin + offset`, unless it has none.
@@ -106,18 +108,18 @@ impl Bell {
 
     /// The bin that has `slot`, or `None` for the escape, with its first slot and slot count.
     #[inline]
-    fn find(&self, slot: u64) -> (Option<i64>, u64, u64) {
-        if slot >= ESCAPE_START {
+    fn find(&self, slot: Slot) -> (Option<i64>, u64, u64) {
+        if slot.reaches(ESCAPE_START) {
             return (None, ESCAPE_START, ESCAPE_SIZE);
         }
-        let half_pieces = 2 * i64::from(GUESSES[(slot >> 24) as usize]) + 1;
+        let half_pieces = 2 * i64::from(GUESSES[usize::from(slot.rough_byte())]) + 1;
         let mut bin = (((half_pieces * self.spread) >> 5) - self.edge) >> 16;
         let (mut start, mut end) = (self.start(bin), self.start(bin + 1));
-        while slot < start {
+        while !slot.reaches(start) {
             bin -= 1;
             (start, end) = (self.start(bin), start);
         }
-        while slot >= end {
+        while slot.reaches(end) {
             bin += 1;
             (start, end) = (end, self.start(bin + 1));
         }

@@ -119,10 +119,39 @@ impl RangeEncoder {
     fn raise_low(&mut self, amount: u64) {
         let mut carry;
         (self.low, carry) = self.low.overflowing_add(amount);
-        let mut written = self.bytes.iter_mut().rev();
-        while carry && let Some(byte) = written.next() {
-            (*byte, carry) = byte.overflowing_add(1);
+        // A carry is too common to branch on, but one that goes past the last byte is rare.
+        for byte in self.bytes.iter_mut().rev() {
+            (*byte, carry) = byte.overflowing_add(carry.into());
+            if !carry {
+                break;
+            }
         }
+    }
+}
+
+/// The slot that a message falls in. Most models only compare it, which needs no slow division.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    offset: u64,
+    width: u64,
+}
+
+impl Slot {
+    #[inline]
+    pub fn index(self) -> u64 {
+        self.offset / self.width
+    }
+
+    /// Whether the index is at least `start`, which is at most the total.
+    #[inline]
+    pub fn reaches(self, start: u64) -> bool {
+        self.offset >= start * self.width
+    }
+
+    /// Within one of the top 8 bits of the index, if the total is [`MAX_TOTAL`].
+    #[inline]
+    pub fn rough_byte(self) -> u8 {
+        ((self.offset >> 32) as u32 / (self.width >> 8) as u32).min(255) as u8
     }
 }
 
@@ -185,15 +214,18 @@ impl<'a> RangeDecoder<'a> {
     pub(crate) fn take<T>(
         &mut self,
         total: u64,
-        find: impl FnOnce(u64) -> (T, u64, u64),
+        find: impl FnOnce(Slot) -> (T, u64, u64),
     ) -> Result<T, Error> {
         let width = slot_width(self.range, total);
-        let slot = self.offset / width;
-        if slot >= total {
+        let slot = Slot {
+            offset: self.offset,
+            width,
+        };
+        if slot.reaches(total) {
             return Err(Error::Corrupt);
         }
         let (value, start, size) = find(slot);
-        debug_assert!((start..start + size).contains(&slot));
+        debug_assert!((start..start + size).contains(&slot.index()));
         let (offset, range) = (self.offset - start * width, size * width);
 
         // Missing bytes were read as zeros. The symbol stands only if all ones would give it too.
@@ -215,7 +247,7 @@ impl<'a> RangeDecoder<'a> {
     pub(crate) fn take_weighted(&mut self, weights: &[u32], total: u64) -> Result<usize, Error> {
         self.take(total, |slot| {
             let (mut index, mut start) = (0, 0);
-            while start + u64::from(weights[index]) <= slot {
+            while slot.reaches(start + u64::from(weights[index])) {
                 start += u64::from(weights[index]);
                 index += 1;
             }

@@ -66,7 +66,12 @@ impl Model for Uniform {
             // Even empty data settles this value.
             return Ok(0);
         }
-        let mut take = |total| decoder.take(total, |slot| (slot, slot, 1));
+        let mut take = |total| {
+            decoder.take(total, |slot| {
+                let index = slot.index();
+                (index, index, 1)
+            })
+        };
         let shift = low_bits(last);
         let mut value = take((last >> shift) + 1)? << shift;
         if shift > 0 {
