@@ -62,13 +62,14 @@ class Coder:
         """Calls a function that takes the handle, the step's inputs and then `arguments`."""
         with self as handle:
             if quick:
-                return call(function, handle, *step.views, *arguments, locate=step.locate)
+                call(function, handle, *step.views, *arguments, locate=step.locate)
+            else:
+                # The bound method keeps the step's arrays alive as long as the work.
+                arguments = function, handle, *step.views, *arguments
+                work = functools.partial(call, *arguments, locate=step.locate)
+                interruptible(work, functools.partial(self._abandon, handle))
 
-            def cancel() -> None:
-                # The step may yet complete, and its sample would be in the message but lost.
-                self.close("was interrupted, and cannot go on")
-                self._cancel(handle)
-
-            return interruptible(
-                lambda: call(function, handle, *step.views, *arguments, locate=step.locate), cancel
-            )
+    def _abandon(self, handle: Handle) -> None:
+        # The step may yet complete, and its sample would be in the message but lost.
+        self.close("was interrupted, and cannot go on")
+        self._cancel(handle)

@@ -12,7 +12,7 @@ from ._arguments import flag, integer, thread_count
 from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, options
 from ._native import Handle, call, library
 from ._select import Key
-from ._steps import CategoricalStep, GaussianStep
+from ._steps import CategoricalStep, GaussianStep, address
 from .errors import ArgumentError, StepsError
 
 Bytes = bytes | bytearray | memoryview | NDArray[np.uint8]
@@ -71,7 +71,7 @@ class Decoder:
         `shape` is the sample's. It is needed unless `p_mean` and `p_std` broadcast to it.
         """
         step = GaussianStep(shape, p_mean=p_mean, p_std=p_std)
-        quick, outputs = step.count <= QUICK_ELEMENTS, (step.sample.ctypes.data, step.count)
+        quick, outputs = step.count <= QUICK_ELEMENTS, (address(step.sample), step.count)
         self._coder.step(library.rcc_decoder_gaussian, step, quick, *outputs)
         return step.sample
 
@@ -82,7 +82,7 @@ class Decoder:
         """
         step = CategoricalStep(shape, p=p)
         quick = step.count * step.symbols <= QUICK_CATEGORICAL
-        arguments = step.symbols, step.sample.ctypes.data, step.count
+        arguments = step.symbols, address(step.sample), step.count
         self._coder.step(library.rcc_decoder_categorical, step, quick, *arguments)
         return step.sample.astype(np.int64)
 

@@ -12,7 +12,7 @@ from ._arguments import choice, flag, integer, thread_count
 from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, options
 from ._native import Handle, call, library
 from ._select import Key
-from ._steps import CategoricalStep, GaussianStep
+from ._steps import CategoricalStep, GaussianStep, address
 
 METHODS = ("auto", "trellis", "dither", "orc")
 CATEGORICAL_METHODS = ("auto", "rs", "greedy", "mrc", "pfr", "orc")
@@ -88,7 +88,7 @@ class Encoder:
         """
         step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
         quick, kl_bits = step.count <= self._quick_elements, c_double()
-        outputs = step.sample.ctypes.data, step.count, byref(kl_bits)
+        outputs = address(step.sample), step.count, byref(kl_bits)
         self._coder.step(library.rcc_encoder_gaussian, step, quick, *outputs)
         self._kl_bits += kl_bits.value
         return step.sample
@@ -115,7 +115,7 @@ class Encoder:
         step = CategoricalStep(None, q=q, p=p)
         search = 0 if method == "auto" else limit or 1 << 26
         quick = step.count * (step.symbols + search) <= QUICK_CATEGORICAL
-        arguments = step.symbols, number, limit, step.sample.ctypes.data, step.count
+        arguments = step.symbols, number, limit, address(step.sample), step.count
         self._coder.step(library.rcc_encoder_categorical, step, quick, *arguments)
         return step.sample.astype(np.int64)
 

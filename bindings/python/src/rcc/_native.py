@@ -20,6 +20,7 @@ class Array(ctypes.Structure):
     """rcc_array. It keeps alive the NumPy array that it points into."""
 
     _fields_ = (("kind", c_uint32), ("data", c_void_p), ("length", c_size_t), ("scalar", c_double))
+    __slots__ = ("owner",)
     owner: object
 
 

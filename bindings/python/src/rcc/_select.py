@@ -134,7 +134,7 @@ def _serve(
             address = yield 0
             count = yield 0
             name = f"log_ratios({first}, {count})"
-            values = np.ascontiguousarray(reals(log_ratios(first, count), name), np.float64)
+            values = reals(log_ratios(first, count), name).astype(np.float64, "C", copy=False)
             if values.shape != (count,):
                 raise ArgumentError(f"{name} has shape {values.shape}, but must have ({count},)")
             ctypes.memmove(address, values.ctypes.data, values.nbytes)

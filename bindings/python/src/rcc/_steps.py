@@ -1,17 +1,19 @@
 """Lays the arrays of a step out for C, broadcast as NumPy does."""
 
 import math
+from ctypes import addressof, c_char
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
 from ._arguments import dimensions
 from ._convert import FLOAT64, Index, Reals, reals
+from ._native import DOUBLES, FLOATS, MAX_ELEMENTS, MAX_ROWS, SCALAR, Array
 from .errors import ArgumentError, LimitError
 
 _UINT32 = np.dtype(np.uint32)
+_first_byte: Any = c_char.from_buffer
 
 
 def allocate(shape: Index, dtype: np.dtype[Any] = FLOAT64) -> NDArray[Any]:
@@ -29,15 +31,23 @@ def within(count: int, limit: int, what: str) -> int:
     return count
 
 
-def contiguous(array: Reals, shape: Index) -> _native.Array:
+def address(array: NDArray[Any]) -> int:
+    """Where the data of a contiguous array starts."""
+    try:
+        # A quarter of the cost of `array.ctypes`, but it refuses read-only and empty arrays.
+        return addressof(_first_byte(array))
+    except (TypeError, ValueError):
+        return array.ctypes.data
+
+
+def contiguous(array: Reals, shape: Index, size: int) -> Array:
     """A view of `array` broadcast to `shape`. It is copied only if C cannot read it as it is."""
     flags = array.flags
-    if not (flags.c_contiguous and flags.aligned and array.size == math.prod(shape)):
+    if not (array.size == size and flags.c_contiguous and flags.aligned):
         copy = allocate(shape, array.dtype)
         copy[...] = array
         array = copy
-    kind = _native.FLOATS if array.itemsize == 4 else _native.DOUBLES
-    view = _native.Array(kind, array.ctypes.data, array.size)
+    view = Array(FLOATS if array.itemsize == 4 else DOUBLES, address(array), size)
     view.owner = array
     return view
 
@@ -71,7 +81,7 @@ class Step:
     _shapes: dict[str, Index]
     count: int
     sample: NDArray[Any]
-    views: list[_native.Array]
+    views: list[Array]
 
     def locate(self, name: str, place: int) -> Index:
         """Where an input holds the element or row that has this place in the step."""
@@ -81,28 +91,29 @@ class Step:
 
 
 class GaussianStep(Step):
-    """Means and deviations. A single number is passed as such."""
+    """Means and deviations. One number, however it is broadcast, is passed as a scalar."""
 
     __slots__ = ()
 
-    def __init__(self, shape: object, **values: object) -> None:
-        arrays, self._shapes = [], {}
+    def __init__(self, shape: object, **values: Any) -> None:
+        self._shapes = shapes = {}
         for name, value in values.items():
-            array = value if type(value) is float else reals(value, name)
-            arrays.append(array)
-            self._shapes[name] = () if isinstance(array, float) else array.shape
-        joint = _broadcast(self._shapes, shape)
-        self.count = within(math.prod(joint), _native.MAX_ELEMENTS, "the step's element count")
+            if type(value) is float:
+                shapes[name] = ()
+            else:
+                values[name] = array = reals(value, name)
+                shapes[name] = array.shape
+        joint = _broadcast(shapes, shape)
+        self.count = count = within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
         self.sample = allocate(joint)
-        self.views = [self._view(array, joint) for array in arrays]
-
-    @staticmethod
-    def _view(array: Reals | float, shape: Index) -> _native.Array:
-        if isinstance(array, float):
-            return _native.Array(_native.SCALAR, None, 0, array)
-        if array.size == 1 or (0 in array.strides and _repeats(array, array.ndim)):
-            return _native.Array(_native.SCALAR, None, 0, array.item(0))
-        return contiguous(array, shape)
+        self.views = views = []
+        for value in values.values():
+            if type(value) is float:
+                views.append(Array(SCALAR, None, 0, value))
+            elif value.size == 1 or (0 in value.strides and _repeats(value, value.ndim)):
+                views.append(Array(SCALAR, None, 0, value.item(0)))
+            else:
+                views.append(contiguous(value, joint, count))
 
 
 class CategoricalStep(Step):
@@ -115,18 +126,18 @@ class CategoricalStep(Step):
         for name, array in arrays.items():
             if not array.ndim:
                 raise ArgumentError(f"{name} is one number, but needs a last axis of probabilities")
-        self.symbols = within(arrays["p"].shape[-1], _native.MAX_ROWS, "the number of symbols")
+        self.symbols = within(arrays["p"].shape[-1], MAX_ROWS, "the number of symbols")
         for name, array in arrays.items():
             if array.shape[-1] != self.symbols:
                 sizes = f"{name} has {array.shape[-1]} symbols, but p has {self.symbols}"
                 raise ArgumentError(f"{sizes} (their shapes: {array.shape}, {arrays['p'].shape})")
         self._shapes = {name: array.shape[:-1] for name, array in arrays.items()}
         joint = _broadcast(self._shapes, shape, "rows of shape")
-        self.count = within(math.prod(joint), _native.MAX_ROWS, "the number of rows")
+        self.count = within(math.prod(joint), MAX_ROWS, "the number of rows")
         self.sample = allocate(joint, _UINT32)
         self.views = [self._view(array, joint) for array in arrays.values()]
 
-    def _view(self, array: Reals, shape: Index) -> _native.Array:
+    def _view(self, array: Reals, shape: Index) -> Array:
         if _repeats(array, array.ndim - 1):
-            return contiguous(array[(0,) * (array.ndim - 1)], (self.symbols,))
-        return contiguous(array, (*shape, self.symbols))
+            return contiguous(array[(0,) * (array.ndim - 1)], (self.symbols,), self.symbols)
+        return contiguous(array, (*shape, self.symbols), self.count * self.symbols)

@@ -1,0 +1,190 @@
+"""Arrays as users really hold them, and the errors that name what is wrong."""
+
+import array
+import pickle
+import re
+import tracemalloc
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import rcc
+
+# Whole numbers, which every dtype holds exactly.
+VALUES = np.arange(12.0).reshape(3, 4) % 5
+
+
+class Tensor:
+    """Refuses what a torch tensor refuses."""
+
+    def __init__(self, values, dtype="torch.float32", requires_grad=False, device="cpu"):
+        self.values, self.dtype = values, dtype
+        self.requires_grad, self.device = requires_grad, device
+
+    def detach(self):
+        return Tensor(self.values, self.dtype, False, self.device)
+
+    def float(self):
+        return Tensor(self.values, "torch.float32", self.requires_grad, self.device)
+
+    def numpy(self):
+        if self.device != "cpu":
+            raise TypeError("use Tensor.cpu() first")
+        if self.requires_grad:
+            raise RuntimeError("a tensor that requires grad")
+        if self.dtype in ("torch.bfloat16", "torch.complex32"):
+            raise TypeError("unsupported ScalarType")
+        return self.values.astype(np.float32)
+
+
+def read_only(values):
+    return np.frombuffer(values.tobytes()).reshape(values.shape)
+
+
+def misaligned(values):
+    return np.frombuffer(b"\0" + values.tobytes(), offset=1).reshape(values.shape)
+
+
+FORMS = {
+    **{t: VALUES.astype(t) for t in ("f2", "f4", "g", ">f4", ">f8", "i1", "u8", ">i4", "O")},
+    "list": VALUES.tolist(),
+    "tuple of rows": tuple(VALUES),
+    "fractions": [[Fraction(x) for x in row] for row in VALUES],
+    "array.array": [array.array("f", row) for row in VALUES],
+    "fortran": np.asfortranarray(VALUES),
+    "strided": VALUES.repeat(2, axis=1)[:, ::2],
+    "reversed": VALUES[::-1].copy()[::-1],
+    "read-only": read_only(VALUES),
+    "misaligned": misaligned(VALUES),
+    "unpickled": pickle.loads(pickle.dumps(VALUES.astype("f4"))),
+    "nothing masked": np.ma.array(VALUES, mask=False),
+    "tensor": Tensor(VALUES),
+    "bfloat16 with grad": Tensor(VALUES, "torch.bfloat16", requires_grad=True),
+    "list of tensors": [Tensor(row, requires_grad=True) for row in VALUES],
+}
+
+
+def message(values):
+    encoder = rcc.Encoder(seed=7)
+    assert encoder.gaussian(values, 0.5, 1.0, 2.0).shape == (3, 4)
+    encoder.gaussian(1.0, 0.5, values, 2.0)
+    assert encoder.categorical(values, np.ones(4)).shape == (3,)
+    return encoder.finish()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_message(form):
+    assert message(FORMS[form]) == message(VALUES)
+
+
+def test_real_torch_tensors():
+    torch = pytest.importorskip("torch")
+    tensor = torch.tensor(VALUES, requires_grad=True)
+    for form in (tensor, tensor.bfloat16(), tensor.half(), tensor.long(), tensor.T.contiguous().T):
+        assert message(form) == message(VALUES)
+    with pytest.raises(rcc.ArgumentError, match="real number"):
+        message(tensor * 1j)
+
+
+def test_arrays_broadcast_as_in_numpy():
+    arrays = VALUES[0], np.float32([[0.5], [0.25]]), np.ones((3, 1, 1)), np.broadcast_to(2, 4)
+    sent = rcc.encode_gaussian(*arrays)
+    assert sent.sample.shape == (3, 2, 4)
+    assert sent.data == rcc.encode_gaussian(*map(np.array, np.broadcast_arrays(*arrays))).data
+    assert np.array_equal(rcc.decode_gaussian(sent.data, *arrays[2:], shape=(3, 2, 4)), sent.sample)
+
+
+def test_nothing_is_copied_or_expanded_needlessly():
+    size = 1 << 16
+    floats, doubles = np.zeros(size, np.float32), np.ones(size)
+    rows, row = np.ones((256, 256), np.float32), np.broadcast_to(np.ones(256), (256, 256))
+    encoder = rcc.Encoder()
+    tracemalloc.start()
+    try:
+        encoder.categorical(rows, row)
+        assert tracemalloc.get_traced_memory()[1] < size
+        encoder.gaussian(floats, doubles, np.broadcast_to(np.int8(0), size), [1.0])
+        assert 8 * size < tracemalloc.get_traced_memory()[1] < 9 * size
+    finally:
+        tracemalloc.stop()
+
+
+def spoilt(index, value):
+    values = np.ones((3, 4), type(value))
+    values[index] = value
+    return values
+
+
+ENDLESS = []
+ENDLESS.append(ENDLESS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"q_mean": spoilt((2, 1), np.nan)}, "q_mean[2, 1] is NaN"),
+        ({"q_std": spoilt((1, 3), 0.0).T.copy().T}, "q_std[1, 3] is 0.0"),
+        ({"p_std": [[1], [1], [-2]]}, "p_std[2, 0] is -2.0"),
+        ({"p_mean": [0, 0, np.inf, 0]}, "p_mean[2] is inf"),
+        ({"p_std": -1}, "p_std is -1.0"),
+        ({"q_mean": spoilt((1, 2), 1j)}, "q_mean[1, 2] is 1j"),
+        ({"q_mean": np.ma.masked_equal(spoilt((0, 3), 9.0), 9)}, "q_mean[0, 3] is masked"),
+        ({"q_mean": [np.ma.masked_equal([1, 9, 1, 1], 9)]}, "q_mean[0, 1] is masked"),
+        ({"q_mean": [1, 2, np.ma.masked, 4]}, "q_mean[2] is masked"),
+        ({"q_mean": [[1, 2], [3]]}, "q_mean[1] has shape (1,), but q_mean[0] has shape (2,)"),
+        ({"q_mean": [[1, 2], [3, "4"]]}, "q_mean[1, 1] is '4'"),
+        ({"q_mean": [1, None]}, "q_mean[1] is None"),
+        ({"q_mean": 10**400}, "q_mean cannot be read"),
+        ({"q_mean": ENDLESS}, "q_mean is nested"),
+        ({"q_mean": np.zeros(4, "M8[s]")}, "q_mean[0] is"),
+        ({"q_mean": Tensor(VALUES, device="cuda")}, "Tensor.cpu()"),
+        ({"q_mean": Tensor(VALUES, "torch.complex32")}, "q_mean cannot be read"),
+        ({"q_std": "1"}, "q_std is '1'"),
+        ({"q_std": {}}, "q_std is {}"),
+        ({"q_std": np.ones(3)}, "q_mean has shape (3, 4), q_std has shape (3,)"),
+        *(({"seed": seed}, "seed is") for seed in (-1, 2**64, 7.0, "7", None, True, 10**5000)),
+        *(({"effort": effort}, "effort is") for effort in (0, 10, 2**32 + 5, 5.0)),
+        *(({"threads": threads}, "threads is") for threads in (0, -1, 2.0)),
+        *(({"method": method}, "auto, trellis, dither, orc") for method in ("fast", None, [])),
+        ({"check": "no"}, "check is 'no'"),
+    ],
+)
+def test_a_refusal_names_the_argument_and_the_element(arguments, text):
+    with pytest.raises(rcc.ArgumentError, match=re.escape(text)):
+        rcc.encode_gaussian(**{"q_mean": VALUES, "q_std": 0.5, **arguments})
+
+
+@pytest.mark.parametrize(
+    ("q", "p", "text"),
+    [
+        (spoilt((2, 1), -1.0)[None], np.ones(4), "q[0, 2, 1] is -1.0"),
+        (np.ones((2, 3, 4)), spoilt((2, 1), np.nan), "p[2, 1] is NaN"),
+        (spoilt(1, 0.0), np.ones(4), "q[1] has no mass"),
+        (np.eye(4), [1, 1, 0, 1], "q[2, 2] has mass where p has none"),
+        (np.ones(3), np.ones(4), "q has 3 symbols, but p has 4"),
+        (np.ones((2, 4)), np.ones((3, 4)), "do not broadcast"),
+        (1.0, np.ones(4), "q is one number"),
+        ([], [], "at least one symbol"),
+    ],
+)
+def test_a_categorical_refusal_names_the_row(q, p, text):
+    with pytest.raises(rcc.ArgumentError, match=re.escape(text)):
+        rcc.Encoder().categorical(q, p)
+
+
+@pytest.mark.parametrize("shape", [-1, 2.0, (3, -4), "12", 3, (), (4, 3)])
+def test_a_bad_shape_is_refused(shape):
+    with pytest.raises(rcc.ArgumentError, match="shape"):
+        rcc.Decoder(rcc.Encoder().finish()).gaussian(np.zeros(4), 1, shape)
+
+
+@pytest.mark.parametrize("shape", [2**30 + 1, (2**40, 2**40), (0, 2**63), (1,) * 100])
+def test_a_huge_shape_is_refused_before_it_is_allocated(shape):
+    with pytest.raises(rcc.LimitError):
+        rcc.Decoder(rcc.Encoder().finish()).gaussian(shape=shape)
+
+
+def test_a_search_that_cannot_end_is_refused():
+    with pytest.raises(rcc.LimitError, match=re.escape("q[1] needs more than 10 candidates")):
+        rcc.Encoder().categorical([[0, 1], [1, 0]], [1e-9, 1], "pfr", candidates=10)

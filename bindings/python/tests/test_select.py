@@ -1,0 +1,78 @@
+"""Selectors with a Python callback."""
+
+import re
+
+import numpy as np
+import pytest
+
+import rcc
+
+
+def towards_the_left(key):
+    """From U(0, 1) to the density 2 (1 - x), whose mean is 1/3."""
+    return lambda first, count: np.log(2 * (1 - key.uniforms(first, count)))
+
+
+@pytest.mark.parametrize("method", ["rs", "mrc", "pfr", "orc"])
+def test_the_chosen_candidate_follows_the_target(method):
+    keys = [rcc.Key(7, step) for step in range(400)]
+    choices = [rcc.select(towards_the_left(k), method, k, 64, -np.log(2)) for k in keys]
+    samples = [key.uniforms(choice.index, 1) for key, choice in zip(keys, choices, strict=True)]
+    assert np.mean(samples) == pytest.approx(1 / 3, abs=0.05)
+    assert {choice.exact for choice in choices} == {method in ("rs", "pfr")}
+    assert (np.mean([choice.index for choice in choices]) > 20) == (method == "mrc")
+
+
+def test_batches_cover_the_candidates_in_order():
+    seen = []
+
+    def log_ratios(first, count):
+        seen.extend(range(first, first + count))
+        return [0.0 if index == 4500 else -np.inf for index in seen[-count:]]
+
+    assert rcc.select(log_ratios, candidates=5000) == rcc.Choice(4500, 5000, False, True)
+    assert seen == list(range(1, 5001))
+
+
+@pytest.mark.parametrize("method", ["rs", "mrc", "pfr", "orc"])
+@pytest.mark.parametrize("kind", [ValueError, StopIteration, SystemExit, KeyboardInterrupt])
+def test_an_exception_in_the_callback_comes_back_as_itself(method, kind):
+    error = kind("mine")
+
+    def log_ratios(first, count):
+        if first > 1:
+            raise error
+        return np.zeros(count)
+
+    with pytest.raises(kind) as raised:
+        rcc.select(log_ratios, method, candidates=2**60, log_w_min=-100)
+    assert raised.value is error
+
+
+def test_a_callback_may_use_the_library():
+    def log_ratios(first, count):
+        inner = rcc.select(lambda _, n: np.where(np.arange(n) == 2, 0, -np.inf), candidates=5)
+        return np.where(np.arange(first, first + count) == 10 * inner.index, 0, -np.inf)
+
+    assert rcc.select(log_ratios).index == 30
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"log_ratios": None}, "must be a function"),
+        ({"log_ratios": lambda first, count: None}, "log_ratios(1, 1024) is None"),
+        ({"log_ratios": lambda first, count: np.zeros(count + 1)}, "has shape (1025,)"),
+        ({"log_ratios": lambda first, count: 0.0, "candidates": 1}, "has shape ()"),
+        ({"log_ratios": lambda first, count: np.full(count, np.nan)}, "candidate 1 is NaN"),
+        ({"method": "rs"}, "needs a finite log_w_min"),
+        ({"method": "greedy"}, "rs, mrc, pfr, orc"),
+        ({"log_w_min": 1.0}, "disproves"),
+        ({"log_w_min": np.nan}, "log_w_min is NaN"),
+        ({"candidates": 0}, "candidates is 0"),
+        ({"seed": -1}, "seed is -1"),
+    ],
+)
+def test_refusals(arguments, text):
+    with pytest.raises(rcc.ArgumentError, match=re.escape(text)):
+        rcc.select(**{"log_ratios": lambda first, count: np.zeros(count), **arguments})
