@@ -37,6 +37,11 @@ def decode_in_c(out):
     return library.rcc_decode_gaussian(None, SEED, *MESSAGE, *VIEWS[2:], out, COUNT, None)
 
 
+def step_in_c(encoder, out):
+    with encoder._coder as handle:
+        return library.rcc_encoder_gaussian(handle, *VIEWS, out, COUNT, None, None)
+
+
 def report(name, in_python, in_c):
     assert in_c(OUT) == 0 and in_c(None) != 0
     calls = in_python, lambda: in_c(OUT), lambda: in_c(None)
@@ -49,3 +54,5 @@ def report(name, in_python, in_c):
 if __name__ == "__main__":
     report("encode_gaussian", lambda: rcc.encode_gaussian(*ARRAYS, seed=7), encode_in_c)
     report("decode_gaussian", lambda: rcc.decode_gaussian(DATA, P_MEAN, P_STD, 7), decode_in_c)
+    ours, twin = rcc.Encoder(seed=7), rcc.Encoder(seed=7)
+    report("Encoder.gaussian", lambda: ours.gaussian(*ARRAYS), lambda out: step_in_c(twin, out))

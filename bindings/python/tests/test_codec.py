@@ -19,6 +19,13 @@ def test_the_decoder_gets_the_encoders_sample(method):
         assert np.std((got - MEANS) / 0.5) == pytest.approx(1, abs=0.07)
 
 
+@pytest.mark.parametrize("size", [1, 64, 65])
+def test_one_call_writes_what_an_encoder_does(size):
+    sent, encoder = rcc.encode_gaussian(MEANS[0, :size], 0.5, seed=7), rcc.Encoder(seed=7)
+    assert np.array_equal(encoder.gaussian(MEANS[0, :size], 0.5), sent.sample)
+    assert (encoder.kl_bits, encoder.finish()) == (sent.kl_bits, sent.data)
+
+
 def test_each_option_reaches_the_library():
     def data(**options):
         return rcc.encode_gaussian(MEANS[0], 0.5, **{"effort": 1, **options}).data

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::thread;
 
 use crate::MAX_VALUES;
-use crate::error::{Error, Result, zeros};
+use crate::error::{Error, Result, reserved, zeros};
 use crate::numeric::generator;
 use crate::options::Options;
 use crate::prior::Prior;
@@ -77,6 +77,16 @@ impl Sampler {
         self.route.name()
     }
 
+    /// Touching gigabytes for the first time takes seconds, so it can be cancelled too.
+    fn zeros(&self, len: usize) -> Result<Vec<f64>> {
+        let mut values = reserved(len)?;
+        while values.len() < len {
+            self.problem.cancel.check()?;
+            values.resize(len.min(values.len() + (1 << 18)), 0.0);
+        }
+        Ok(values)
+    }
+
     /// Makes `draws` draws on `threads` threads: 0 is one for each core, and 1 starts none. The
     /// result depends on the seed and not on the threads, and more draws extend the same rows.
     ///
@@ -95,7 +105,7 @@ impl Sampler {
                 format!("{draws} draws of {variables} variables are more than {MAX_VALUES} values");
             return Err(Error::LimitExceeded(cause));
         }
-        let (mut values, mut log_weights) = (zeros(draws * variables)?, zeros(draws)?);
+        let (mut values, mut log_weights) = (self.zeros(draws * variables)?, self.zeros(draws)?);
         let rows = BLOCK_VALUES.div_ceil(variables);
         let mut tallies = vec![Tally::default(); draws.div_ceil(rows)];
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);

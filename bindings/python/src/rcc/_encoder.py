@@ -33,6 +33,13 @@ class Encoded:
     """KL(target||prior)."""
 
 
+def _settings(method: str, effort: int, threads: int | None, check: bool) -> tuple[Handle, int]:
+    """The options, and the most elements that they encode in a few tenths of a second at worst."""
+    number, effort = choice(method, "method", METHODS), integer(effort, "effort", 1, 9)
+    quick = min(QUICK_ELEMENTS, (1 << 14 if method == "orc" else 1 << 21) >> effort)
+    return options(thread_count(threads), flag(check, "check"), number, effort), quick
+
+
 class Encoder:
     """Writes a sequence of steps into one message.
 
@@ -63,15 +70,10 @@ class Encoder:
         *,
         check: bool = True,
     ) -> None:
-        number, effort = choice(method, "method", METHODS), integer(effort, "effort", 1, 9)
-        settings = options(thread_count(threads), flag(check, "check"), number, effort)
+        settings, self._quick_elements = _settings(method, effort, threads, check)
         new, free = library.rcc_encoder_new, library.rcc_encoder_free
         handle = Handle(new, free, settings, integer(seed, "seed"))
         self._coder = Coder("encoder", handle, library.rcc_encoder_cancel)
-        # A step of this size takes a few tenths of a second at worst.
-        self._quick_elements = min(
-            QUICK_ELEMENTS, (1 << 14 if method == "orc" else 1 << 21) >> effort
-        )
         self._kl_bits = 0.0
 
     @property
@@ -87,6 +89,9 @@ class Encoder:
         Returns the sample that the decoder will get, in the shape to which the four broadcast.
         """
         step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+        return self._gaussian(step)
+
+    def _gaussian(self, step: GaussianStep) -> NDArray[np.float64]:
         quick, kl_bits = step.count <= self._quick_elements, c_double()
         outputs = address(step.sample), step.count, byref(kl_bits)
         self._coder.step(library.rcc_encoder_gaussian, step, quick, *outputs)
@@ -175,6 +180,15 @@ def encode_gaussian(
 
     The four arrays broadcast as in NumPy. The other arguments are those of `Encoder`.
     """
+    settings, quick_elements = _settings(method, effort, threads, check)
+    step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+    if step.count <= min(quick_elements, _FIRST_CAPACITY // 16):
+        # A tiny tensor is worth a try in one call. The way below deals with any failure.
+        buffer, length, kl_bits = _FirstBuffer(), c_size_t(), c_double()
+        inputs = settings, integer(seed, "seed"), *step.views, address(step.sample), step.count
+        outputs = byref(kl_bits), buffer, _FIRST_CAPACITY, byref(length)
+        if not library.rcc_encode_gaussian(*inputs, *outputs, None):
+            return Encoded(buffer.raw[: length.value], step.sample, kl_bits.value)
     encoder = Encoder(seed, method, effort, threads, check=check)
-    sample = encoder.gaussian(q_mean, q_std, p_mean, p_std)
+    sample = encoder._gaussian(step)
     return Encoded(encoder.finish(), sample, encoder.kl_bits)

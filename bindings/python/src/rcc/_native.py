@@ -67,6 +67,7 @@ FALLIBLE: dict[str, tuple[Any, ...]] = {
     "options_set_effort": (_P, c_uint32),
     "options_set_threads": (_P, c_size_t),
     "options_set_check": (_P, c_int),
+    "encode_gaussian": (_P, c_uint64, *[Array] * 4, _P, c_size_t, _P, _P, c_size_t, _P),
     "encoder_new": (_P, c_uint64, _P),
     "encoder_gaussian": (_P, Array, Array, Array, Array, _P, c_size_t, _P),
     "encoder_categorical": (_P, Array, Array, c_size_t, c_uint32, c_uint64, _P, c_size_t),

@@ -96,14 +96,14 @@ class GaussianStep(Step):
     __slots__ = ()
 
     def __init__(self, shape: object, **values: Any) -> None:
-        self._shapes = shapes = {}
+        shapes: dict[str, Index] = {}
         for name, value in values.items():
             if type(value) is float:
                 shapes[name] = ()
             else:
                 values[name] = array = reals(value, name)
                 shapes[name] = array.shape
-        joint = _broadcast(shapes, shape)
+        self._shapes, joint = shapes, _broadcast(shapes, shape)
         self.count = count = within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
         self.sample = allocate(joint)
         self.views = views = []
