@@ -1,0 +1,202 @@
+/* Messages, shared randomness, selectors, integers and sums, used as intended. */
+
+#include "check.h"
+
+enum { COUNT = 200 };
+
+static void versions(void) {
+    char expected[40];
+    sprintf(expected, "%d.%d.%d", RCC_VERSION_MAJOR, RCC_VERSION_MINOR, RCC_VERSION_PATCH);
+    CHECK(!strcmp(rcc_version(), expected) && rcc_format_version() == 1);
+    CHECK(!strcmp(rcc_status_text(RCC_ERROR_BUFFER), "buffer too small"));
+    CHECK(!strcmp(rcc_status_text(RCC_ERROR_INTERNAL), "internal error"));
+    CHECK(!strcmp(rcc_status_text(-1), "unknown status"));
+}
+
+static void one_step(uint32_t method) {
+    float *floats = block(COUNT * sizeof *floats);
+    double *doubles = block(COUNT * sizeof *doubles), *sent = block(COUNT * sizeof *sent);
+    double *got = block(COUNT * sizeof *got), kl_bits, nats = 0;
+    for (int i = 0; i < COUNT; i++) {
+        doubles[i] = floats[i] = sinf((float)i);
+        nats += (doubles[i] * doubles[i] - 0.75) / 2 + log(2);
+    }
+    rcc_options *options;
+    OK(rcc_options_new, &options);
+    OK(rcc_options_set_method, options, method);
+    OK(rcc_options_set_effort, options, 1);
+    OK(rcc_options_set_threads, options, 2);
+
+    rcc_array half = rcc_scalar(0.5), zero = rcc_scalar(0), one = rcc_scalar(1);
+    size_t size, length;
+    GIVES(RCC_ERROR_BUFFER, "are needed", rcc_encode_gaussian, options, 7,
+          rcc_doubles(doubles, COUNT), half, zero, one, sent, COUNT, NULL, NULL, 0, &size);
+    uint8_t *message = block(size);
+    OK(rcc_encode_gaussian, options, 7, rcc_floats(floats, COUNT), half, zero, one, sent, COUNT,
+       &kl_bits, message, size, &length);
+    CHECK(length == size && fabs(kl_bits - nats / log(2)) < 1e-6);
+    OK(rcc_decode_gaussian, NULL, 7, message, length, zero, one, got, COUNT);
+    CHECK(!memcmp(sent, got, COUNT * sizeof *got));
+
+    GIVES(RCC_ERROR_CORRUPT, "seed", rcc_decode_gaussian, NULL, 8, message, length, one, one, got,
+          COUNT);
+    GIVES(RCC_ERROR_STEPS, "", rcc_decode_gaussian, NULL, 7, message, length, one, one, got, 199);
+    for (size_t cut = 0; cut < length; cut++)
+        CHECK(rcc_decode_gaussian(NULL, 7, message, cut, one, one, got, COUNT, NULL) != RCC_OK);
+    message[0] = 0xff;
+    GIVES(RCC_ERROR_VERSION, "", rcc_decode_gaussian, NULL, 7, message, length, one, one, got,
+          COUNT);
+    CHECK(!memcmp(sent, got, COUNT * sizeof *got));
+
+    OK(rcc_options_set_check, options, 0);
+    OK(rcc_encode_gaussian, options, 7, one, half, zero, one, sent, 1, NULL, message, size,
+       &length);
+    GIVES(RCC_ERROR_UNCHECKED, "", rcc_decode_gaussian, NULL, 7, message, length, zero, one, got,
+          1);
+    OK(rcc_decode_gaussian, options, 7, message, length, zero, one, got, 1);
+    CHECK(got[0] == sent[0]);
+    rcc_options_free(options);
+    free(floats), free(doubles), free(sent), free(got), free(message);
+}
+
+/* From N(0, 1) to N(2, 1). The context is the key. */
+static int shifted(void *key, uint64_t first, double *out, size_t count) {
+    OK(rcc_random_normals, *(rcc_key *)key, RCC_PURPOSE_CANDIDATES, first, out, count);
+    for (size_t i = 0; i < count; i++) out[i] = 2 * out[i] - 2;
+    return 0;
+}
+
+static void chains_back_to_back(void) {
+    enum { MESSAGES = 6 };
+    const double q[] = {0, 0, 1, 0, 1, 0}, p[] = {1, 2, 3};
+    uint8_t bytes[1000];
+    size_t used = 0, length;
+    double sent[MESSAGES][2], got[2], total = 0;
+    uint32_t symbols[2];
+    rcc_array prior = rcc_doubles(p, 3), one = rcc_scalar(1);
+    for (uint32_t seed = 0; seed < MESSAGES; seed++) {
+        rcc_encoder *encoder;
+        rcc_key key;
+        rcc_choice choice;
+        OK(rcc_encoder_new, NULL, seed, &encoder);
+        OK(rcc_encoder_gaussian, encoder, rcc_scalar(3), one, one, one, sent[seed], 1, NULL);
+        OK(rcc_encoder_categorical, encoder, rcc_doubles(q, 6), prior, 3, seed, 0, symbols, 2);
+        CHECK(symbols[0] == 2 && symbols[1] == 1);
+        OK(rcc_encoder_key, encoder, &key);
+        CHECK(key.seed == seed && key.step == 2 && key.tile == 0 && key.block == 0);
+        OK(rcc_select, key, RCC_SELECTOR_ORC, 500, -INFINITY, shifted, &key, &choice);
+        CHECK(choice.iterations == 500 && choice.hit_limit && !choice.exact);
+        OK(rcc_random_normals, key, RCC_PURPOSE_CANDIDATES, choice.index, &sent[seed][1], 1);
+        OK(rcc_encoder_index, encoder, choice.index);
+        OK(rcc_encoder_uniform_index, encoder, seed, MESSAGES);
+        CHECK(rcc_encoder_progress(encoder) == 5);
+        OK(rcc_encoder_message, encoder, bytes + used, sizeof bytes - used, &length);
+        used += length, total += sent[seed][1];
+        rcc_encoder_free(encoder);
+    }
+    CHECK(fabs(total / MESSAGES - 2) < 1.3);
+
+    size_t at = 0;
+    for (uint32_t seed = 0; seed < MESSAGES; seed++, at += length) {
+        rcc_decoder *decoder;
+        rcc_key key;
+        uint64_t index;
+        OK(rcc_decoder_new_view, NULL, seed, bytes + at, used - at, &decoder);
+        OK(rcc_decoder_gaussian, decoder, one, one, got, 1);
+        symbols[0] = symbols[1] = 0;
+        OK(rcc_decoder_categorical, decoder, prior, 3, symbols, 2);
+        OK(rcc_decoder_key, decoder, &key);
+        OK(rcc_decoder_index, decoder, &index);
+        OK(rcc_random_normals, key, RCC_PURPOSE_CANDIDATES, index, &got[1], 1);
+        OK(rcc_decoder_uniform_index, decoder, MESSAGES, &index);
+        OK(rcc_decoder_finish, decoder, &length);
+        CHECK(!memcmp(got, sent[seed], sizeof got) && symbols[0] == 2 && symbols[1] == 1);
+        CHECK(index == seed && rcc_decoder_progress(decoder) == 5);
+        rcc_decoder_free(decoder);
+    }
+    CHECK(at == used);
+}
+
+static void randomness(void) {
+    rcc_key key = {1, 2, 3, 4};
+    uint32_t words[8], other;
+    double uniform, normal, exponential;
+    OK(rcc_random_words, key, RCC_PURPOSE_PRIVATE, 0, words, 8);
+    OK(rcc_random_words, key, RCC_PURPOSE_ARRIVALS, 0, &other, 1);
+    OK(rcc_random_uniforms, key, RCC_PURPOSE_PRIVATE, 3, &uniform, 1);
+    OK(rcc_random_normals, key, RCC_PURPOSE_PRIVATE, 3, &normal, 1);
+    OK(rcc_random_exponentials, key, RCC_PURPOSE_PRIVATE, 3, &exponential, 1);
+    CHECK(other != words[0] && floor(ldexp(uniform, 32)) == words[7]);
+    CHECK(fabs(erfc(-normal / sqrt(2)) / 2 - uniform) < 1e-9);
+    CHECK(fabs(exp(-exponential) - uniform) < 1e-12);
+}
+
+static void new_models(rcc_model *models[5]) {
+    OK(rcc_model_new_zipf, 1.2, UINT64_MAX, &models[0]);
+    OK(rcc_model_new_uniform, 40001, &models[1]);
+    OK(rcc_model_new_elias_gamma, &models[2]);
+    OK(rcc_model_new_elias_delta, &models[3]);
+    OK(rcc_model_new_adaptive, &models[4]);
+}
+
+static void integers(void) {
+    const uint64_t values[3] = {1, 40000, 7};
+    uint64_t got[3];
+    uint8_t bytes[100] = {0};
+    size_t length, end;
+    rcc_model *models[5];
+    rcc_writer *writer;
+    rcc_reader *reader;
+    OK(rcc_writer_new, &writer);
+    new_models(models);
+    for (int i = 0; i < 5; i++) {
+        OK(rcc_writer_write, writer, models[i], values, 3);
+        rcc_model_free(models[i]);
+    }
+    OK(rcc_writer_bytes, writer, bytes, sizeof bytes, &length);
+    OK(rcc_reader_new, bytes, sizeof bytes, &reader);
+    new_models(models);
+    for (int i = 0; i < 5; i++) {
+        memset(got, 0, sizeof got);
+        OK(rcc_reader_read, reader, models[i], got, 3);
+        CHECK(!memcmp(got, values, sizeof got));
+        rcc_model_free(models[i]);
+    }
+    OK(rcc_reader_finish, reader, &end);
+    CHECK(end == length && length < 30);
+    rcc_writer_free(writer), rcc_reader_free(reader);
+}
+
+static void sums(void) {
+    enum { DRAWS = 300 };
+    double five = 5, *values = block(DRAWS * 4 * sizeof *values);
+    double *log_weights = block(DRAWS * sizeof *log_weights);
+    rcc_dysc *dysc;
+    rcc_dysc_summary summary;
+    OK(rcc_dysc_new, &dysc);
+    OK(rcc_dysc_add, dysc, RCC_FAMILY_POISSON, &five, 1, -INFINITY, INFINITY, 1, 3);
+    OK(rcc_dysc_add, dysc, RCC_FAMILY_POISSON, &five, 1, 2, 3, 1, 1);
+    GIVES(RCC_ERROR_IMPOSSIBLE, "", rcc_dysc_prepare, dysc, 1, RCC_DYSC_AUTO);
+    for (uint32_t method = RCC_DYSC_AUTO; method <= RCC_DYSC_UNSCALED; method++) {
+        OK(rcc_dysc_prepare, dysc, 20, method);
+        OK(rcc_dysc_draw, dysc, DRAWS, 7, 2, values, DRAWS * 4, log_weights, &summary);
+        CHECK(summary.integer && summary.exact == (method == RCC_DYSC_AUTO) && summary.ess > 50);
+        /* The other three add up to a Poisson(15), at 18 or 17, with odds of 3 to 5. */
+        double evidence = exp(17 * log(15) - 15 - lgamma(18)) * (3 * 15.0 / 18 + 5) / 8;
+        CHECK(fabs(summary.log_evidence - log(evidence)) < 1e-6 + 5 * summary.log_evidence_error);
+        for (double *row = values; row < values + DRAWS * 4; row += 4)
+            CHECK(row[0] + row[1] + row[2] + row[3] == 20 && row[3] >= 2 && row[3] <= 3);
+    }
+    rcc_dysc_free(dysc);
+    free(values), free(log_weights);
+}
+
+int main(void) {
+    versions();
+    for (uint32_t method = RCC_METHOD_AUTO; method <= RCC_METHOD_ORC; method++) one_step(method);
+    chains_back_to_back();
+    randomness();
+    integers();
+    sums();
+    return 0;
+}

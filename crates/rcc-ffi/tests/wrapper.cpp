@@ -1,0 +1,89 @@
+// Every member of the C++ header.
+
+#include <array>
+#include <rcc.hpp>
+
+#include "check.h"
+
+template <class Work> static bool fails(rcc_status status, Work work) {
+    try {
+        work();
+    } catch (const rcc::Error &error) {
+        return error.status() == status && *error.what();
+    }
+    return false;
+}
+
+static void messages() {
+    const std::vector<float> means{1, -2, 3};
+    const std::array<double, 3> q{0, 1, 0};
+    rcc::Encoder first(7,
+                       rcc::Options().method(RCC_METHOD_DITHER).effort(1).threads(1).check(true));
+    double kl_bits = 0;
+    const auto sent = first.gaussian({means, 1.0}, {}, 3, &kl_bits);
+    CHECK(fabs(kl_bits - 7 / log(2)) < 1e-9);
+
+    rcc::Encoder encoder = std::move(first);
+    CHECK(fails(RCC_ERROR_ARGUMENT, [&] { first.message(); }));
+    CHECK(fails(RCC_ERROR_ARGUMENT, [&] { encoder.gaussian({means, -1.0}, {}, 3); }));
+    CHECK(fails(RCC_ERROR_LIMIT, [&] { encoder.gaussian({}, {}, SIZE_MAX); }));
+    const auto symbols = encoder.categorical(q, 1.0, 3, 2);
+    CHECK((symbols == std::vector<uint32_t>{1, 1}) && encoder.key().step == 2);
+    encoder.index(99);
+    encoder.uniform_index(2, 3);
+    CHECK(encoder.progress() == 7);
+    encoder.cancel();
+    CHECK(fails(RCC_ERROR_CANCELLED, [&] { encoder.index(1); }));
+
+    const rcc::Bytes message = encoder.message();
+    CHECK(fails(RCC_ERROR_CORRUPT, [&] { rcc::Decoder(message, 8); }));
+    rcc::Decoder decoders[] = {{message, 7}, rcc::Decoder::view(message.data(), message.size(), 7)};
+    for (auto &decoder : decoders) {
+        CHECK(decoder.gaussian({}, 3) == sent && decoder.categorical(1.0, 3, 2) == symbols);
+        CHECK(decoder.key().step == 2 && decoder.index() == 99 && decoder.uniform_index(3) == 2);
+        CHECK(decoder.finish() == message.size() && decoder.progress() == 7);
+        decoder.cancel();
+        CHECK(fails(RCC_ERROR_CANCELLED, [&] { decoder.index(); }));
+    }
+}
+
+static void searches() {
+    const rcc_key key{7, 0, 0, 0};
+    const auto upper_tenth = [&](uint64_t first, double *out, size_t count) {
+        for (double u : rcc::uniforms(key, first, count)) *out++ = u > 0.9 ? log(10) : -INFINITY;
+    };
+    const rcc_choice choice = rcc::select(key, RCC_SELECTOR_PFR, 1000, upper_tenth, -log(10));
+    CHECK(choice.exact && rcc::normals(key, choice.index, 1)[0] > 1.28);
+    CHECK(fails(RCC_ERROR_ARGUMENT, [&] { rcc::select(key, RCC_SELECTOR_RS, 9, upper_tenth); }));
+    int caught = 0;
+    try {
+        rcc::select(key, RCC_SELECTOR_MRC, 9, [](uint64_t, double *, size_t) { throw 42; });
+    } catch (int thrown) {
+        caught = thrown;
+    }
+    CHECK(caught == 42);
+}
+
+static void integers() {
+    using rcc::Model;
+    const auto models = [] {
+        return std::array{Model::zipf(1.5), Model::uniform(9), Model::elias_gamma(),
+                          Model::elias_delta(), Model::adaptive()};
+    };
+    rcc::Writer writer;
+    for (auto &model : models()) writer.write(model, 5);
+    rcc::Reader reader(writer.bytes());
+    for (auto &model : models()) CHECK(reader.read(model) == 5);
+    CHECK(reader.finish() == writer.bytes().size());
+}
+
+static void sums() {
+    rcc::Dysc dysc;
+    const rcc::Draws draws = dysc.add(RCC_FAMILY_POISSON, {5}, 2).prepare(9).draw(3, 7);
+    CHECK(draws.exact && draws.log_weights.size() == 3 && draws.values[4] + draws.values[5] == 9);
+    CHECK(fails(RCC_ERROR_LIMIT, [&] { dysc.draw(SIZE_MAX, 7); }));
+    dysc.cancel();
+    CHECK(fails(RCC_ERROR_CANCELLED, [&] { dysc.draw(1, 7); }));
+}
+
+int main() { messages(), searches(), integers(), sums(); }

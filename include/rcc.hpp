@@ -1,0 +1,279 @@
+// rcc for C++17: handles that free themselves, and exceptions for statuses. rcc.h documents the
+// functions of the same names.
+
+#ifndef RCC_HPP
+#define RCC_HPP
+
+#include <cmath>
+#include <exception>
+#include <iterator>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "rcc.h"
+
+namespace rcc {
+
+using Bytes = std::vector<uint8_t>;
+
+// Every refusal. what() names the cause.
+class Error : public std::runtime_error {
+  public:
+    Error(rcc_status status, const char *text) : std::runtime_error(text), status_(status) {}
+    rcc_status status() const noexcept { return status_; }
+
+  private:
+    rcc_status status_;
+};
+
+namespace detail {
+
+template <class T, void (*Free)(T *)> struct Deleter {
+    void operator()(T *handle) const noexcept { Free(handle); }
+};
+
+template <class T, void (*Free)(T *)> using Owned = std::unique_ptr<T, Deleter<T, Free>>;
+
+template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
+    rcc_error *error = nullptr;
+    const rcc_status status = function(arguments..., &error);
+    const Owned<rcc_error, rcc_error_free> owned(error);
+    if (status != RCC_OK) throw Error(status, rcc_error_text(error));
+}
+
+// Calls a function whose last argument before the error is its output.
+template <class T, class Function, class... Arguments>
+T get(Function function, Arguments... arguments) {
+    T result{};
+    call(function, arguments..., &result);
+    return result;
+}
+
+template <class T, class Function, class... Arguments>
+std::vector<T> fill(size_t count, size_t limit, Function function, Arguments... arguments) {
+    if (count > limit) throw Error(RCC_ERROR_LIMIT, "the count is over the limit");
+    std::vector<T> result(count);
+    call(function, arguments..., result.data(), count);
+    return result;
+}
+
+template <class Function, class T> Bytes bytes(Function function, const T *handle) {
+    size_t length = 0;
+    function(handle, nullptr, 0, &length, nullptr);
+    Bytes result(length);
+    call(function, handle, result.data(), length, &length);
+    return result;
+}
+
+// The move-only owner of a C object. A call on one that was moved from throws.
+template <class T, void (*Free)(T *)> class Handle {
+  public:
+    T *get() const noexcept { return owned_.get(); }
+
+  protected:
+    template <class New, class... Arguments>
+    explicit Handle(New make, Arguments... arguments)
+        : owned_(detail::get<T *>(make, arguments...)) {}
+
+  private:
+    Owned<T, Free> owned_;
+};
+
+} // namespace detail
+
+// A view of input: one number for every element, or a contiguous container of floats or doubles.
+struct Array : rcc_array {
+    Array(double value) : rcc_array(rcc_scalar(value)) {}
+    Array(const float *first, size_t count) : rcc_array(rcc_floats(first, count)) {}
+    Array(const double *first, size_t count) : rcc_array(rcc_doubles(first, count)) {}
+    template <class Container, class = decltype(std::data(std::declval<const Container &>()))>
+    Array(const Container &values) : Array(std::data(values), std::size(values)) {}
+};
+
+struct Gaussian {
+    Array mean = 0.0;
+    Array std = 1.0;
+};
+
+struct Options : detail::Handle<rcc_options, rcc_options_free> {
+    Options() : Handle(rcc_options_new) {}
+    Options &method(uint32_t value) { return set(rcc_options_set_method, value); }
+    Options &effort(uint32_t value) { return set(rcc_options_set_effort, value); }
+    Options &threads(size_t value) { return set(rcc_options_set_threads, value); }
+    Options &check(bool value) { return set(rcc_options_set_check, value); }
+
+  private:
+    template <class Function, class T> Options &set(Function function, T value) {
+        detail::call(function, get(), value);
+        return *this;
+    }
+};
+
+struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
+    explicit Encoder(uint64_t seed, const Options &options = {})
+        : Handle(rcc_encoder_new, options.get(), seed) {}
+
+    std::vector<double> gaussian(Gaussian q, Gaussian p, size_t count, double *kl_bits = nullptr) {
+        const auto step = [&](double *sample, size_t, rcc_error **error) {
+            return rcc_encoder_gaussian(get(), q.mean, q.std, p.mean, p.std, sample, count, kl_bits,
+                                        error);
+        };
+        return detail::fill<double>(count, RCC_MAX_ELEMENTS, step);
+    }
+    std::vector<uint32_t> categorical(Array q, Array p, size_t symbols, size_t rows,
+                                      uint32_t method = RCC_CATEGORICAL_AUTO,
+                                      uint64_t candidates = 0) {
+        return detail::fill<uint32_t>(rows, RCC_MAX_ROWS, rcc_encoder_categorical, get(), q, p,
+                                      symbols, method, candidates);
+    }
+    rcc_key key() const { return detail::get<rcc_key>(rcc_encoder_key, get()); }
+    void index(uint64_t value) { detail::call(rcc_encoder_index, get(), value); }
+    void uniform_index(uint64_t value, uint64_t count) {
+        detail::call(rcc_encoder_uniform_index, get(), value, count);
+    }
+    Bytes message() const { return detail::bytes(rcc_encoder_message, get()); }
+    uint64_t progress() const noexcept { return rcc_encoder_progress(get()); }
+    void cancel() noexcept { rcc_encoder_cancel(get()); }
+};
+
+struct Decoder : detail::Handle<rcc_decoder, rcc_decoder_free> {
+    Decoder(const Bytes &message, uint64_t seed, const Options &options = {})
+        : Handle(rcc_decoder_new, options.get(), seed, message.data(), message.size()) {}
+
+    // Opens the message at the start of `bytes`, which must outlive the decoder.
+    static Decoder view(const uint8_t *bytes, size_t length, uint64_t seed,
+                        const Options &options = {}) {
+        return Decoder(options, seed, bytes, length);
+    }
+
+    std::vector<double> gaussian(Gaussian p, size_t count) {
+        return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_decoder_gaussian, get(), p.mean,
+                                    p.std);
+    }
+    std::vector<uint32_t> categorical(Array p, size_t symbols, size_t rows) {
+        return detail::fill<uint32_t>(rows, RCC_MAX_ROWS, rcc_decoder_categorical, get(), p,
+                                      symbols);
+    }
+    rcc_key key() const { return detail::get<rcc_key>(rcc_decoder_key, get()); }
+    uint64_t index() { return detail::get<uint64_t>(rcc_decoder_index, get()); }
+    uint64_t uniform_index(uint64_t count) {
+        return detail::get<uint64_t>(rcc_decoder_uniform_index, get(), count);
+    }
+    size_t finish() const { return detail::get<size_t>(rcc_decoder_finish, get()); }
+    uint64_t progress() const noexcept { return rcc_decoder_progress(get()); }
+    void cancel() noexcept { rcc_decoder_cancel(get()); }
+
+  private:
+    Decoder(const Options &options, uint64_t seed, const uint8_t *bytes, size_t length)
+        : Handle(rcc_decoder_new_view, options.get(), seed, bytes, length) {}
+};
+
+// Draws from the candidates' stream of a key.
+inline std::vector<double> uniforms(rcc_key key, uint64_t first, size_t count) {
+    const uint32_t purpose = RCC_PURPOSE_CANDIDATES;
+    return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_random_uniforms, key, purpose, first);
+}
+
+inline std::vector<double> normals(rcc_key key, uint64_t first, size_t count) {
+    const uint32_t purpose = RCC_PURPOSE_CANDIDATES;
+    return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_random_normals, key, purpose, first);
+}
+
+// log_ratios(first, out, count) fills a batch. An exception in it ends the search, and is rethrown.
+template <class LogRatios>
+rcc_choice select(rcc_key key, uint32_t selector, uint64_t candidates, LogRatios log_ratios,
+                  double log_w_min = -HUGE_VAL) {
+    struct Context {
+        LogRatios &log_ratios;
+        std::exception_ptr failure;
+    } context{log_ratios, nullptr};
+    const rcc_log_ratios batch = [](void *pointer, uint64_t first, double *out, size_t count) {
+        auto &own = *static_cast<Context *>(pointer);
+        try {
+            own.log_ratios(first, out, count);
+        } catch (...) {
+            own.failure = std::current_exception();
+        }
+        return own.failure ? 1 : 0;
+    };
+    try {
+        return detail::get<rcc_choice>(rcc_select, key, selector, candidates, log_w_min, batch,
+                                       &context);
+    } catch (const Error &) {
+        if (context.failure) std::rethrow_exception(context.failure);
+        throw;
+    }
+}
+
+struct Model : detail::Handle<rcc_model, rcc_model_free> {
+    static Model zipf(double exponent, uint64_t limit = UINT64_MAX) {
+        return Model(rcc_model_new_zipf, exponent, limit);
+    }
+    static Model uniform(uint64_t count) { return Model(rcc_model_new_uniform, count); }
+    static Model elias_gamma() { return Model(rcc_model_new_elias_gamma); }
+    static Model elias_delta() { return Model(rcc_model_new_elias_delta); }
+    static Model adaptive() { return Model(rcc_model_new_adaptive); }
+
+  private:
+    using Handle::Handle;
+};
+
+struct Writer : detail::Handle<rcc_writer, rcc_writer_free> {
+    Writer() : Handle(rcc_writer_new) {}
+    void write(Model &model, uint64_t value) {
+        detail::call(rcc_writer_write, get(), model.get(), &value, size_t{1});
+    }
+    Bytes bytes() const { return detail::bytes(rcc_writer_bytes, get()); }
+};
+
+struct Reader : detail::Handle<rcc_reader, rcc_reader_free> {
+    explicit Reader(const Bytes &bytes) : Handle(rcc_reader_new, bytes.data(), bytes.size()) {}
+    uint64_t read(Model &model) {
+        uint64_t value = 0;
+        detail::call(rcc_reader_read, get(), model.get(), &value, size_t{1});
+        return value;
+    }
+    size_t finish() const { return detail::get<size_t>(rcc_reader_finish, get()); }
+};
+
+struct Draws : rcc_dysc_summary {
+    std::vector<double> values; // one row of all variables for each draw
+    std::vector<double> log_weights;
+};
+
+struct Dysc : detail::Handle<rcc_dysc, rcc_dysc_free> {
+    Dysc() : Handle(rcc_dysc_new) {}
+
+    Dysc &add(uint32_t family, const std::vector<double> &parameters, size_t copies = 1,
+              double low = -HUGE_VAL, double high = HUGE_VAL, double weight = 1.0) {
+        detail::call(rcc_dysc_add, get(), family, parameters.data(), parameters.size(), low, high,
+                     weight, copies);
+        variables_ += copies;
+        return *this;
+    }
+    Dysc &prepare(double total, uint32_t method = RCC_DYSC_AUTO) {
+        detail::call(rcc_dysc_prepare, get(), total, method);
+        return *this;
+    }
+    Draws draw(size_t draws, uint64_t seed, size_t threads = 1) {
+        Draws result{};
+        // The library refuses any other request before it looks at the room.
+        if (variables_ > 0 && draws <= RCC_DYSC_MAX_VALUES / variables_) {
+            result.values.resize(draws * variables_);
+            result.log_weights.resize(draws);
+        }
+        detail::call(rcc_dysc_draw, get(), draws, seed, threads, result.values.data(),
+                     result.values.size(), result.log_weights.data(), &result);
+        return result;
+    }
+    void cancel() noexcept { rcc_dysc_cancel(get()); }
+
+  private:
+    size_t variables_ = 0;
+};
+
+} // namespace rcc
+
+#endif
