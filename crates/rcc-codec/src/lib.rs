@@ -4,15 +4,15 @@
 //! ```
 //! use rcc_codec::{Gaussian, Options, decode_gaussian, encode_gaussian};
 //!
-//! let means: Vec<f32> = (0..1000).map(|i| (i as f32).sin()).collect();
+//! let means: Vec<f32> = (0..10_000).map(|i| (i as f32).sin()).collect();
 //! let (target, prior) = (Gaussian::new(&means, 0.5), Gaussian::new(0.0, 1.0));
 //!
-//! let (mut sent, mut received) = (vec![0.0; 1000], vec![0.0; 1000]);
+//! let (mut sent, mut received) = (vec![0.0; 10_000], vec![0.0; 10_000]);
 //! let encoded = encode_gaussian(target, prior, 7, Options::default(), &mut sent)?;
 //! decode_gaussian(&encoded.message, prior, 7, Options::default(), &mut received)?;
 //!
 //! assert_eq!(sent, received);
-//! assert!(8.0 * (encoded.message.len() as f64) < 1.3 * encoded.kl_bits);
+//! assert!(8.0 * (encoded.message.len() as f64) < 1.2 * encoded.kl_bits);
 //! # Ok::<(), rcc_codec::Error>(())
 //! ```
 //!

@@ -57,8 +57,7 @@ impl FromStr for Method {
 pub struct Options {
     /// How Gaussian steps are sent.
     pub method: Method,
-    /// From 1 to 9, and 5 by default. Each level doubles the search, for a shorter trellis code or
-    /// a less biased `orc` sample.
+    /// From 1 to 9, and 5 by default. Each level doubles the search, for a shorter message.
     pub effort: u32,
     /// 1 by default, which starts no thread; 0 for one on each core. No result depends on it.
     pub threads: usize,

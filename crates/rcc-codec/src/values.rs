@@ -32,6 +32,7 @@ impl Values<'_> {
     }
 
     /// Fills `out` with the elements from `start` on.
+    #[inline(always)]
     pub(crate) fn read(self, start: usize, out: &mut [f64]) {
         match self {
             Self::Scalar(value) => out.fill(value),
@@ -42,19 +43,21 @@ impl Values<'_> {
 }
 
 /// `f64::from`, but right for subnormals even in a host that has the CPU flush them to zero.
+#[inline(always)]
 fn widen(values: &[f32], out: &mut [f64]) {
     const UNIT: f64 = f32::MIN_POSITIVE as f64 / (1 << 23) as f64;
-    let magnitude = |value: &f32| (value.to_bits() & 0x7fff_ffff) as i32;
-    let is_subnormal = |value| (magnitude(value) > 0) & (magnitude(value) < 1 << 23);
+    // A subnormal's magnitude is under 2^23. Taking 1 from it puts zero out of the way.
+    let rank = |value: f32| (value.to_bits() & 0x7fff_ffff).wrapping_sub(1);
+    let mut least = u32::MAX;
     for (out, &value) in out.iter_mut().zip(values) {
         *out = value.into();
+        least = least.min(rank(value));
     }
-    if values
-        .iter()
-        .fold(false, |any, value| any | is_subnormal(value))
-    {
-        for (out, value) in out.iter_mut().zip(values).filter(|(_, v)| is_subnormal(v)) {
-            *out = (f64::from(magnitude(value)) * UNIT).copysign(*out);
+    if least < 1 << 23 {
+        for (out, &value) in out.iter_mut().zip(values) {
+            if rank(value) < 1 << 23 {
+                *out = (f64::from(rank(value) + 1) * UNIT).copysign(*out);
+            }
         }
     }
 }

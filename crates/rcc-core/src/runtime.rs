@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::simd::Tier;
+use crate::simd::{Tier, dispatch};
 
 /// The work stopped because [`Progress::cancel`] was called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -108,6 +108,13 @@ impl Runtime {
             threads => threads,
         }
         .min(Self::MAX_THREADS)
+    }
+
+    /// Runs plain code compiled for the tier. The closure and what it calls must be
+    /// `#[inline(always)]`, or they stay as they were.
+    #[inline]
+    pub fn vectorised<R>(&self, code: impl FnOnce() -> R) -> R {
+        dispatch!(self.tier, code())
     }
 
     /// Applies `work` to every item, in parallel where threads were asked for and can be had.

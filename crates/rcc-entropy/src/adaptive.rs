@@ -96,7 +96,8 @@ pub struct AdaptiveInteger {
     lengths: [u32; LENGTHS],
     total: u64,
     /// For each length a binary tree, indexed by the value's bits so far from its leading one.
-    trees: [[AdaptiveBit; 1 << LEARNT_BITS]; LENGTHS],
+    /// They are made as lengths appear, since a short message uses few.
+    trees: Vec<[AdaptiveBit; 1 << LEARNT_BITS]>,
 }
 
 impl AdaptiveInteger {
@@ -105,6 +106,10 @@ impl AdaptiveInteger {
 
     #[inline]
     fn learn(&mut self, length: usize) {
+        if self.trees.len() <= length {
+            self.trees
+                .resize(length + 1, [AdaptiveBit::new(1, 1); 1 << LEARNT_BITS]);
+        }
         self.lengths[length] += Self::INCREMENT;
         self.total += u64::from(Self::INCREMENT);
         if self.total > Self::MAX_TOTAL {
@@ -117,11 +122,18 @@ impl AdaptiveInteger {
 impl Default for AdaptiveInteger {
     fn default() -> Self {
         // The sum of 1 / ((n + 2)(n + 3)) over all n is 1/2.
-        let lengths = std::array::from_fn(|n| 4 * Self::INCREMENT / ((n + 2) * (n + 3)) as u32);
+        let lengths = const {
+            let (mut lengths, mut n) = ([0; LENGTHS], 0);
+            while n < LENGTHS {
+                lengths[n] = 4 * Self::INCREMENT / ((n + 2) * (n + 3)) as u32;
+                n += 1;
+            }
+            lengths
+        };
         Self {
             lengths,
             total: lengths.iter().sum::<u32>().into(),
-            trees: [[AdaptiveBit::new(1, 1); 1 << LEARNT_BITS]; LENGTHS],
+            trees: Vec::new(),
         }
     }
 }

@@ -42,7 +42,12 @@ impl Decoder<'_> {
 
     fn read_gaussian(&mut self, prior: Gaussian, elements: usize) -> Result<Step, Error> {
         whiten::check_lengths(None, prior, elements)?;
-        let check = |range| whiten::check_prior(prior, range);
+        let check = |range| {
+            self.runtime.vectorised(
+                #[inline(always)]
+                || whiten::check_prior(prior, range),
+            )
+        };
         let verdicts = self.runtime.map(ranges(elements, TILE).collect(), check);
         verdicts.into_iter().collect::<Result<(), _>>()?;
 
@@ -92,7 +97,10 @@ impl Decoder<'_> {
                     runtime.progress.advance(sample.len())?
                 }
             }
-            whiten::colour(prior, index * step.tile_size, sample);
+            runtime.vectorised(
+                #[inline(always)]
+                || whiten::colour(prior, index * step.tile_size, sample),
+            );
             Ok(())
         });
         results.into_iter().collect()

@@ -44,10 +44,15 @@ impl Encoder {
         prior: Gaussian,
         sample: &mut [f64],
     ) -> Result<f64, Error> {
-        let elements = sample.len();
+        let (elements, runtime) = (sample.len(), &self.runtime);
         whiten::check_lengths(Some(target), prior, elements)?;
-        let measure = |range| whiten::measure(target, prior, range);
-        let parts = self.runtime.map(ranges(elements, TILE).collect(), measure);
+        let measure = |range| {
+            runtime.vectorised(
+                #[inline(always)]
+                || whiten::measure(target, prior, range),
+            )
+        };
+        let parts = runtime.map(ranges(elements, TILE).collect(), measure);
         let kl_bits = parts
             .into_iter()
             .try_fold(0.0, |sum, part| part.map(|bits| sum + bits))?;
@@ -60,17 +65,20 @@ impl Encoder {
         };
         let (key, tile_size) = (self.steps.key(), TILE << doublings);
         let parts = sample.chunks_mut(tile_size).enumerate().collect();
-        let tiles = self
-            .runtime
-            .map(parts, |(tile, sample): (usize, &mut [f64])| {
-                self.runtime.progress.advance(0)?;
-                let start = tile * tile_size;
-                let (shift, scale) = &whiten::whiten(target, prior, start..start + sample.len());
-                let code =
-                    self.encode_tile(Target { shift, scale }, key.tile(tile as u64), sample)?;
-                whiten::colour(prior, start, sample);
-                Ok(code)
-            });
+        let tiles = runtime.map(parts, |(tile, sample): (usize, &mut [f64])| {
+            runtime.progress.advance(0)?;
+            let start = tile * tile_size;
+            let (shift, scale) = &runtime.vectorised(
+                #[inline(always)]
+                || whiten::whiten(target, prior, start..start + sample.len()),
+            );
+            let code = self.encode_tile(Target { shift, scale }, key.tile(tile as u64), sample)?;
+            runtime.vectorised(
+                #[inline(always)]
+                || whiten::colour(prior, start, sample),
+            );
+            Ok(code)
+        });
         let tiles = tiles.into_iter().collect::<Result<Vec<_>, Cancelled>>()?;
 
         let (range, models) = (&mut self.range, &mut self.models.gaussian);

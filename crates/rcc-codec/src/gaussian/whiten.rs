@@ -1,4 +1,6 @@
 //! Validation, and the change to coordinates in which the prior is N(0, I).
+//!
+//! The loops are inlined so that `Runtime::vectorised` can compile them for the CPU at hand.
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
@@ -50,6 +52,7 @@ impl Chunk {
         stds: [0.0; CHUNK],
     };
 
+    #[inline(always)]
     fn load(&mut self, gaussian: Gaussian, start: usize, end: usize) -> &Self {
         (self.start, self.length) = (start, CHUNK.min(end - start));
         gaussian.mean.read(start, &mut self.means[..self.length]);
@@ -57,12 +60,14 @@ impl Chunk {
         self
     }
 
+    #[inline(always)]
     fn elements(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
         let means = self.means[..self.length].iter().copied();
         means.zip(self.stds[..self.length].iter().copied())
     }
 
     /// Refuses the first element of `values` for which `verdicts` is false.
+    #[inline(always)]
     fn require(
         &self,
         array: &'static str,
@@ -71,7 +76,11 @@ impl Chunk {
         rule: &'static str,
     ) -> Result<(), Error> {
         // The pass without an early exit is the one that vectorises.
-        if verdicts.clone().fold(true, |all, verdict| all & verdict) {
+        let mut failures = 0u64;
+        for verdict in verdicts.clone() {
+            failures |= u64::from(!verdict);
+        }
+        if failures == 0 {
             return Ok(());
         }
         let at = verdicts.position(|verdict| !verdict).unwrap_or_default();
@@ -83,6 +92,7 @@ impl Chunk {
         })
     }
 
+    #[inline(always)]
     fn validate(&self, [mean, std]: [&'static str; 2]) -> Result<(), Error> {
         let verdicts = self.elements().map(|(mean, _)| is_mean(mean));
         self.require(mean, &self.means, verdicts, FINITE)?;
@@ -118,13 +128,17 @@ pub(super) fn check_lengths(
 }
 
 /// Validates a prior.
+#[inline(always)]
 pub(super) fn check_prior(prior: Gaussian, range: Range<usize>) -> Result<(), Error> {
     let mut chunk = Chunk::EMPTY;
-    let mut starts = range.clone().step_by(CHUNK);
-    starts.try_for_each(|start| chunk.load(prior, start, range.end).validate(PRIOR))
+    for start in range.clone().step_by(CHUNK) {
+        chunk.load(prior, start, range.end).validate(PRIOR)?;
+    }
+    Ok(())
 }
 
 /// Validates a target and its prior, and gives their KL in bits.
+#[inline(always)]
 pub(super) fn measure(q: Gaussian, p: Gaussian, range: Range<usize>) -> Result<f64, Error> {
     let (mut q_chunk, mut p_chunk) = (Chunk::EMPTY, Chunk::EMPTY);
     let (mut shifts, mut scales) = ([0.0; CHUNK], [0.0; CHUNK]);
@@ -149,21 +163,38 @@ pub(super) fn measure(q: Gaussian, p: Gaussian, range: Range<usize>) -> Result<f
             "must be at least 2^-44 times |q_mean| and |p_mean| for a float64 to hold the sample";
         q.require("q_std", &q.stds, verdicts, rule)?;
 
-        // One logarithm serves the chunk: Σ ln s = ln Π mantissa + ln 2 Σ exponent.
         whiten_chunk(q, p, &mut shifts, &mut scales);
-        let (mut energy, mut product, mut exponents) = (0.0, 1.0, 0);
-        for (shift, &scale) in shifts.iter().zip(&scales[..q.length]) {
-            let (mantissa, exponent) = math::split(scale);
-            energy += shift * shift + (scale * scale - 1.0);
-            product *= mantissa;
-            exponents += exponent;
-        }
-        let (mantissa, exponent) = math::split(product);
-        nats += energy / 2.0 - (math::ln(mantissa) + f64::from(exponents + exponent) * LN_2);
+        nats += divergence(&mut shifts[..q.length], &mut scales[..q.length]);
     }
     Ok((nats / LN_2).max(0.0))
 }
 
+/// The KL of whitened elements in nats. It overwrites them.
+#[inline(always)]
+fn divergence(shifts: &mut [f64], scales: &mut [f64]) -> f64 {
+    // One logarithm serves the chunk: Σ ln s = ln Π mantissa + ln 2 Σ exponent.
+    for (shift, scale) in shifts.iter_mut().zip(&mut *scales) {
+        let (mantissa, exponent) = math::split(*scale);
+        *shift = (*shift * *shift + (*scale * *scale - 1.0)) / 2.0 - f64::from(exponent) * LN_2;
+        *scale = mantissa;
+    }
+    reduce(shifts, |a, b| a + b) - math::ln(reduce(scales, |a, b| a * b))
+}
+
+/// Folds by halves, which vectorises and has the same order everywhere.
+#[inline(always)]
+fn reduce(mut values: &mut [f64], combine: impl Fn(f64, f64) -> f64) -> f64 {
+    while values.len() > 1 {
+        let (kept, folded) = values.split_at_mut(values.len().div_ceil(2));
+        for (kept, folded) in kept.iter_mut().zip(folded) {
+            *kept = combine(*kept, *folded);
+        }
+        values = kept;
+    }
+    values[0]
+}
+
+#[inline(always)]
 fn whiten_chunk(q: &Chunk, p: &Chunk, shifts: &mut [f64], scales: &mut [f64]) {
     let pairs = q.elements().zip(p.elements());
     for ((shift, scale), (q, p)) in shifts.iter_mut().zip(scales).zip(pairs) {
@@ -172,6 +203,7 @@ fn whiten_chunk(q: &Chunk, p: &Chunk, shifts: &mut [f64], scales: &mut [f64]) {
 }
 
 /// The shifts and the scales of a range that [`measure`] has passed.
+#[inline(always)]
 pub(super) fn whiten(q: Gaussian, p: Gaussian, range: Range<usize>) -> (Vec<f64>, Vec<f64>) {
     let (mut shifts, mut scales) = (vec![0.0; range.len()], vec![0.0; range.len()]);
     let (mut q_chunk, mut p_chunk) = (Chunk::EMPTY, Chunk::EMPTY);
@@ -187,6 +219,7 @@ pub(super) fn whiten(q: Gaussian, p: Gaussian, range: Range<usize>) -> (Vec<f64>
 }
 
 /// Takes a whitened sample of the elements from `start` on back to the caller's coordinates.
+#[inline(always)]
 pub(super) fn colour(prior: Gaussian, start: usize, sample: &mut [f64]) {
     let (mut chunk, end) = (Chunk::EMPTY, start + sample.len());
     for (start, sample) in (start..).step_by(CHUNK).zip(sample.chunks_mut(CHUNK)) {

@@ -12,7 +12,7 @@
 use std::ops::RangeInclusive;
 
 use super::quantiser::Quantiser;
-use super::{Effort, Target};
+use super::{Effort, Target, energy};
 use crate::math;
 
 /// The prior N(centres, deviation²).
@@ -32,12 +32,11 @@ impl Frame {
     /// The frames that may pay for `target`.
     pub(super) fn candidates(target: Target, effort: Effort) -> impl Iterator<Item = Self> {
         let count = target.scale.len() as f64;
-        let add = |(m, s), (shift, scale): (f64, f64)| (m + shift * shift, s + scale * scale);
-        let (shifts, scales) = target.elements().fold((0.0, 0.0), add);
+        let (shifts, scales) = (energy(target.shift), energy(target.scale));
 
-        let energy = (shifts + scales) / count;
-        let saved_nats = count * (energy - 1.0 - libm::log(energy)) / 2.0;
-        let rescaled = Self::uncentred(energy).filter(|_| saved_nats > 10.0);
+        let variance = (shifts + scales) / count;
+        let saved_nats = count * (variance - 1.0 - libm::log(variance)) / 2.0;
+        let rescaled = Self::uncentred(variance).filter(|_| saved_nats > 10.0);
 
         // The scales take a tenth of the variance. Under three bits, rounding has nothing to win.
         let narrow = Self::uncentred(10.0 * scales / count).filter(|frame| frame.rung < -3 * 128);

@@ -26,6 +26,29 @@ impl Target<'_> {
     fn elements(self) -> impl Iterator<Item = (f64, f64)> {
         self.shift.iter().copied().zip(self.scale.iter().copied())
     }
+
+    /// The scale, if every element has the same, as in most diffusion models.
+    fn common_scale(self) -> Option<f64> {
+        let first = self.scale[0];
+        self.scale
+            .iter()
+            .all(|&scale| scale == first)
+            .then_some(first)
+    }
+}
+
+/// The sum of squares, in eight running sums that a compiler can vectorise.
+fn energy(values: &[f64]) -> f64 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for chunk in chunks {
+        for (sum, value) in sums.iter_mut().zip(chunk) {
+            *sum += value * value;
+        }
+    }
+    sums.into_iter()
+        .chain(rest.iter().map(|value| value * value))
+        .sum()
 }
 
 /// How hard an encoder searches, from 1 to 9.

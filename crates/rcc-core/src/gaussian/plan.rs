@@ -6,7 +6,7 @@
 use std::f64::consts::LOG2_E;
 
 use super::trellis::{Codebook, Pulls, Schedule, Share, TOLERANCE};
-use super::{Effort, Target};
+use super::{Effort, Target, energy};
 use crate::math;
 
 /// What a stage costs beyond its KL, in nats: its length, its radius, and the search's last step.
@@ -140,6 +140,18 @@ fn group(target: Target, most_energy: f64) -> (Vec<Group>, Outliers) {
         least_variance: f64::INFINITY,
         shifts: 0.0,
     };
+    if let Some(variance) = target.common_scale().map(|scale| scale * scale)
+        && variance > math::pow2(-SHARPEST)
+        && target.shift.iter().all(|m| m * m + variance <= most_energy)
+    {
+        let group = Group {
+            count: target.scale.len() as f64,
+            variance,
+            least_variance: variance,
+            shifts: energy(target.shift),
+        };
+        return (vec![group], Outliers::default());
+    }
     let octave = |x: f64| math::split(x).1.max(-FLATTEST) + FLATTEST;
     let middle = SHARPEST + FLATTEST;
     let mut groups = vec![EMPTY; (middle + FLATTEST + 8) as usize];

@@ -16,6 +16,8 @@ mod schedule;
 mod stage;
 mod viterbi;
 
+use std::borrow::Cow;
+
 pub use codebook::Path;
 pub use schedule::Schedule;
 pub use stage::Codeword;
@@ -26,7 +28,7 @@ pub(super) use {
 };
 
 use super::{Effort, Target};
-use crate::random::{Key, Purpose};
+use crate::random::{Key, Purpose, Stream};
 use crate::runtime::{Cancelled, Runtime};
 use crate::simd::dispatch;
 use stage::Stages;
@@ -60,18 +62,7 @@ pub(super) fn encode(
     let shares = schedule.shares();
     // Block 0 has the private draws of the dithered elements.
     let mut private = key.block(1).stream(Purpose::Private);
-    let mut pulls = Pulls::new(&shares);
-    let mut shifts = std::borrow::Cow::from(target.shift);
-    let mut strengths = Vec::with_capacity(if shares.len() > 1 { sample.len() } else { 0 });
-    for (i, scale) in target.scale.iter().enumerate() {
-        let pull = pulls.interpolate(scale * scale);
-        if pull.excess > 0.0 {
-            shifts.to_mut()[i] += pull.excess.sqrt() * private.normal();
-        }
-        if shares.len() > 1 {
-            strengths.push(pull.strength);
-        }
-    }
+    let (shifts, strengths) = aim(target, &shares, &mut private);
 
     let mut coder = Stages::new(key, sample.len(), effort, runtime.tier);
     let mut stages = Vec::with_capacity(shares.len());
@@ -94,6 +85,28 @@ pub(super) fn encode(
         }
     }
     Ok(Some(Code { schedule, stages }))
+}
+
+/// Each element's shift, with its excess variance drawn into it, and the strength of its pull.
+fn aim<'a>(
+    target: Target<'a>,
+    shares: &[Share],
+    private: &mut Stream,
+) -> (Cow<'a, [f64]>, Vec<f64>) {
+    let mut shifts = Cow::from(target.shift);
+    if shares.len() == 1 && target.common_scale() == Some(1.0) {
+        return (shifts, Vec::new());
+    }
+    let mut pulls = Pulls::new(shares);
+    let strengths = target.scale.iter().enumerate().map(|(i, scale)| {
+        let pull = pulls.interpolate(scale * scale);
+        if pull.excess > 0.0 {
+            shifts.to_mut()[i] += pull.excess.sqrt() * private.normal();
+        }
+        pull.strength
+    });
+    let strengths = strengths.collect();
+    (shifts, strengths)
 }
 
 /// The next stage's mean, y = √v (m - λ e / (1 + λ τ)), where τ is the variance that remains and

@@ -37,24 +37,22 @@ impl Rotation {
 
     pub fn forward(&self, lines: &mut [Line]) {
         for signs in self.signs.chunks(lines.len()) {
-            self.flip(signs, lines);
-            self.transform(lines);
+            self.round(signs, lines);
         }
     }
 
     pub fn backward(&self, lines: &mut [Line]) {
-        for signs in self.signs.rchunks(lines.len()) {
-            self.transform(lines);
-            self.flip(signs, lines);
+        let (last, earlier) = self.signs.split_at(lines.len());
+        self.round(&vec![0; lines.len()], lines);
+        for signs in earlier.rchunks(lines.len()) {
+            self.round(signs, lines);
         }
+        dispatch!(self.tier, flip(last, lines), simd => flip_vectors(simd, last, lines));
     }
 
-    fn flip(&self, signs: &[u32], lines: &mut [Line]) {
-        dispatch!(self.tier, flip(signs, lines), simd => flip_vectors(simd, signs, lines));
-    }
-
-    fn transform(&self, lines: &mut [Line]) {
-        dispatch!(self.tier, transform(lines), simd => transform_vectors(simd, lines));
+    /// Flips signs, then transforms.
+    fn round(&self, signs: &[u32], lines: &mut [Line]) {
+        dispatch!(self.tier, round(signs, lines), simd => round_vectors(simd, signs, lines));
     }
 }
 
@@ -66,7 +64,8 @@ fn flip(signs: &[u32], lines: &mut [Line]) {
     }
 }
 
-fn transform(lines: &mut [Line]) {
+fn round(signs: &[u32], lines: &mut [Line]) {
+    flip(signs, lines);
     hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
 }
 
@@ -88,26 +87,39 @@ fn flip_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
     }
 }
 
-/// The same sums as [`transform`], in blocks that fit the first-level cache.
+/// The same sums as [`round`], in blocks that fit the first-level cache.
 #[inline(always)]
-fn transform_vectors<S: Lanes>(simd: S, lines: &mut [Line]) {
+fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+    const BLOCK: usize = 4096;
     const UPPER_LANES: [u32; 4] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
-    let block = 4096 / S::F32_LANES;
     let butterfly = &|a, b| (simd.add_f32s(a, b), simd.sub_f32s(a, b));
-    let vectors: &mut [S::f32s] = cast_slice_mut(lines);
-    for vectors in vectors.chunks_mut(block) {
-        for group in vectors.as_chunks_mut::<4>().0 {
-            for vector in group.iter_mut() {
+    let blocks = lines.chunks_mut(BLOCK / Line::SIZE);
+    for (block, signs) in blocks.zip(signs.chunks(BLOCK / Line::SIZE)) {
+        for (pair, [low, high]) in block
+            .as_chunks_mut::<2>()
+            .0
+            .iter_mut()
+            .zip(signs.as_chunks().0)
+        {
+            let signs = u64::from(*high) << 32 | u64::from(*low);
+            let vectors: &mut [S::f32s] = cast_slice_mut(pair);
+            for (i, vector) in vectors.iter_mut().enumerate() {
+                *vector = negate(simd, *vector, (signs >> (i * S::F32_LANES)) as u32);
                 for pass in 0..S::F32_LANES.ilog2() {
-                    let own = negate(simd, *vector, UPPER_LANES[pass as usize]);
-                    *vector = simd.add_f32s(simd.swap(*vector, 1 << pass), own);
+                    // A product with 1 or -1 is exact, so fusing it changes no bit.
+                    let ones = negate(simd, simd.splat_f32s(1.0), UPPER_LANES[pass as usize]);
+                    *vector = simd.mul_add_f32s(*vector, ones, simd.swap(*vector, 1 << pass));
                 }
             }
-            hadamard::transform(group, butterfly);
+            hadamard::transform(vectors, butterfly);
         }
-        hadamard::fused(vectors, 4, butterfly);
+        hadamard::fused(
+            cast_slice_mut(block),
+            2 * Line::SIZE / S::F32_LANES,
+            butterfly,
+        );
     }
-    hadamard::fused(vectors, block, butterfly);
+    hadamard::fused(cast_slice_mut(lines), BLOCK / S::F32_LANES, butterfly);
 }
 
 #[cfg(test)]
