@@ -3,7 +3,7 @@
 use rcc_core::categorical::{Method, Role, Rows, encode};
 use rcc_core::random::{Key, Purpose, Stream};
 use rcc_core::runtime::Runtime;
-use rcc_core::select::{Error, Search, Selector, greedy};
+use rcc_core::select::{Choice, Error, Search, Selector, greedy};
 
 use crate::Message;
 
@@ -69,17 +69,22 @@ fn measure(key: Key) -> String {
             out.copy_from_slice(&log_ratios[first as usize - 1..][..out.len()]);
             Ok::<_, Error>(())
         };
+        let mut last: Option<Choice> = None;
         for &mut (_, selector, candidates, ref mut tally) in &mut tallies {
-            let choice = match selector {
-                Some(selector) => Search {
+            // A higher limit cannot change an exact choice.
+            let settled = last.filter(|last| last.exact && candidates > LIMITS[0]);
+            let choice = match (settled, selector) {
+                (Some(choice), _) => Ok(choice),
+                (None, Some(selector)) => Search {
                     selector,
                     candidates,
                     log_w_min,
                 }
                 .run(key, source),
-                None => greedy::select(key, candidates, excess.rising(), source),
+                (None, None) => greedy::select(key, candidates, excess.rising(), source),
             };
             let choice = choice.expect("every symbol has mass");
+            last = Some(choice);
             tally.message.index(choice.index);
             tally
                 .samples

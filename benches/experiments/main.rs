@@ -1,7 +1,9 @@
 //! The experiments of Theis & Yosri (2022), as CSV on standard output. `plot.py` runs and draws them.
+//! `gumbel.py` runs `row`, the timing of one long categorical row.
 
 mod categorical;
 mod gaussian;
+mod row;
 
 use std::process::ExitCode;
 
@@ -11,8 +13,9 @@ fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
         Some("categorical") => categorical::run(),
         Some("gaussian") => gaussian::run(),
+        Some("row") => row::run(),
         _ => {
-            eprintln!("usage: experiments categorical|gaussian");
+            eprintln!("usage: experiments categorical|gaussian|row");
             return ExitCode::FAILURE;
         }
     }

@@ -4,8 +4,8 @@ Needs NumPy and Matplotlib.
 """
 
 import io
+import os
 import subprocess
-import time
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,11 @@ STYLES = {
 
 
 def run(name: str) -> NDArray[Any]:
-    start = time.monotonic()
+    start = os.times()
     csv = subprocess.check_output(["cargo", "run", *CARGO, name], cwd=ROOT, text=True)
-    print(f"{name}: {time.monotonic() - start:.0f} s")
+    end = os.times()
+    cpu = end.children_user + end.children_system - start.children_user - start.children_system
+    print(f"{name}: {end.elapsed - start.elapsed:.0f} s, {cpu:.0f} CPU-seconds")
     return np.genfromtxt(io.StringIO(csv), delimiter=",", names=True, dtype=None)
 
 

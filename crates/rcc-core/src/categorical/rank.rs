@@ -15,6 +15,9 @@ use crate::random::{Key, Purpose};
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
 
+/// How many weights are read at once. Fresh memory for whole rows would cost more than the race.
+const PIECE: usize = 1024;
+
 /// Short rows share a stream, since finding one costs a hash. This is part of the format.
 fn rows_per_tile(symbols: usize) -> usize {
     (16384 / symbols).max(1)
@@ -36,18 +39,29 @@ fn encode_tile(
     target: Rows,
     prior: Rows,
     rows: Range<usize>,
-    draws: &[f64],
+    draws: &mut [f64],
 ) -> Result<Vec<(u64, u32)>, Error> {
-    let (mut q, mut p) = (target.reader(), prior.reader());
-    let mut scores = vec![0.0; prior.symbols];
+    let mut buffer = vec![0.0; 2 * PIECE.min(prior.symbols)];
     let mut chosen = Vec::with_capacity(rows.len());
-    for (row, draws) in rows.zip(draws.chunks(prior.symbols)) {
-        if q.seek(row) | p.seek(row) {
-            check_support(row, &q.weights, &p.weights)?;
+    for (row, scores) in rows.zip(draws.chunks_mut(prior.symbols)) {
+        let (mut sample, mut highest) = (0, 0);
+        for (start, draws) in (0..).step_by(PIECE).zip(scores.chunks_mut(PIECE)) {
+            let (q, p) = buffer[..2 * draws.len()].split_at_mut(draws.len());
+            target.read(row, start, q);
+            prior.read(row, start, p);
+            check_support(row, start, q, p)?;
+            // Scores are not negative, so their bits order them, and a maximum of bits is vectorised.
+            let mut top = 0;
+            for ((q, p), draw) in q.iter_mut().zip(p).zip(draws) {
+                *q /= *draw;
+                *draw = *p / *draw;
+                top = (q.to_bits() as i64).max(top);
+            }
+            if top > highest {
+                highest = top;
+                sample = start + q.iter().take_while(|q| (q.to_bits() as i64) < top).count();
+            }
         }
-        score(&q.weights, draws, &mut scores);
-        let sample = first_highest(&scores);
-        score(&p.weights, draws, &mut scores);
         let mut rank = 1;
         for (symbol, &score) in scores.iter().enumerate() {
             let ahead = (score > scores[sample]) | (score == scores[sample]) & (symbol < sample);
@@ -73,23 +87,38 @@ pub(super) fn decode(
 }
 
 #[inline(always)]
-fn decode_tile(prior: Rows, ranks: &[u64], rows: Range<usize>, draws: &[f64]) -> Vec<u32> {
-    let mut p = prior.reader();
-    let mut scores = vec![0.0; prior.symbols];
-    let mut order = Vec::new();
+fn decode_tile(prior: Rows, ranks: &[u64], rows: Range<usize>, draws: &mut [f64]) -> Vec<u32> {
+    let mut buffer = vec![0.0; PIECE.min(prior.symbols)];
+    let mut leaders = Vec::new();
     let mut samples = Vec::with_capacity(rows.len());
-    for (row, draws) in rows.zip(draws.chunks(prior.symbols)) {
-        p.seek(row);
-        score(&p.weights, draws, &mut scores);
-        samples.push(if ranks[row] == 1 {
-            first_highest(&scores) as u32
-        } else {
-            order.clear();
-            order.extend(scores.iter().map(|score| Reverse(score.to_bits())).zip(0..));
-            order.select_nth_unstable(ranks[row] as usize - 1).1.1
-        });
+    for (row, scores) in rows.zip(draws.chunks_mut(prior.symbols)) {
+        for (start, draws) in (0..).step_by(PIECE).zip(scores.chunks_mut(PIECE)) {
+            prior.read(row, start, &mut buffer[..draws.len()]);
+            for (draw, p) in draws.iter_mut().zip(&buffer) {
+                *draw = p / *draw;
+            }
+        }
+        samples.push(symbol_of_rank(scores, ranks[row] as usize, &mut leaders));
     }
     samples
+}
+
+/// Keeps the symbols that may still be among the first `rank`, and halves them whenever they have
+/// doubled. That takes O(V) time and O(`rank`) memory.
+fn symbol_of_rank(scores: &[f64], rank: usize, leaders: &mut Vec<(Reverse<u64>, u32)>) -> u32 {
+    leaders.clear();
+    let mut bar = -1.0;
+    for (&score, symbol) in scores.iter().zip(0..) {
+        if score > bar {
+            leaders.push((Reverse(score.to_bits()), symbol));
+            if leaders.len() == 2 * rank {
+                let (_, &mut (Reverse(last), _), _) = leaders.select_nth_unstable(rank - 1);
+                bar = f64::from_bits(last);
+                leaders.truncate(rank);
+            }
+        }
+    }
+    leaders.select_nth_unstable(rank - 1).1.1
 }
 
 /// Gives `work` the rows of each tile, and a draw for each of their symbols.
@@ -97,7 +126,7 @@ fn in_tiles<T: Send>(
     prior: Rows,
     key: Key,
     runtime: &Runtime,
-    work: impl Fn(Range<usize>, &[f64]) -> Result<Vec<T>, Error> + Sync,
+    work: impl Fn(Range<usize>, &mut [f64]) -> Result<Vec<T>, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
     let length = rows_per_tile(prior.symbols);
     in_runs(prior.count, length, runtime, |rows| {
@@ -107,29 +136,4 @@ fn in_tiles<T: Send>(
         runtime.progress.advance(rows.len())?;
         Ok(results)
     })
-}
-
-#[inline(always)]
-fn score(weights: &[f64], draws: &[f64], scores: &mut [f64]) {
-    for ((score, weight), draw) in scores.iter_mut().zip(weights).zip(draws) {
-        *score = weight / draw;
-    }
-}
-
-/// Scores are not negative, so their bits order them. Both passes are vectorised.
-#[inline(always)]
-fn first_highest(scores: &[f64]) -> usize {
-    let mut highest = 0;
-    for score in scores {
-        highest = (score.to_bits() as i64).max(highest);
-    }
-    let mut first = usize::MAX;
-    for (symbol, score) in scores.iter().enumerate() {
-        first = first.min(if score.to_bits() as i64 == highest {
-            symbol
-        } else {
-            usize::MAX
-        });
-    }
-    first
 }

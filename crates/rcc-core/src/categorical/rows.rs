@@ -51,7 +51,7 @@ impl std::fmt::Display for Role {
 pub struct Rows<'a> {
     values: Probabilities<'a>,
     /// Whether one row serves all.
-    shared: bool,
+    pub(super) shared: bool,
     pub(super) count: usize,
     pub(super) symbols: usize,
 }
@@ -127,52 +127,27 @@ impl<'a> Rows<'a> {
 
     /// The weights of one row.
     pub(crate) fn weights(self, row: usize) -> Vec<f64> {
-        let mut reader = self.reader();
-        reader.seek(row);
-        reader.weights
+        let mut weights = vec![0.0; self.symbols];
+        self.read(row, 0, &mut weights);
+        weights
     }
 
-    pub(super) fn reader(self) -> Reader<'a> {
-        Reader {
-            rows: self,
-            start: None,
-            weights: vec![0.0; self.symbols],
-        }
-    }
-}
-
-/// The weights of one row at a time.
-pub(super) struct Reader<'a> {
-    rows: Rows<'a>,
-    start: Option<usize>,
-    pub weights: Vec<f64>,
-}
-
-impl Reader<'_> {
-    /// Moves to `row`, and tells whether that took new weights.
+    /// Fills `out` with a row's weights, from symbol `start` on.
     #[inline(always)]
-    pub fn seek(&mut self, row: usize) -> bool {
-        let start = if self.rows.shared {
-            0
-        } else {
-            row * self.rows.symbols
-        };
-        if self.start.replace(start) == Some(start) {
-            return false;
-        }
-        match self.rows.values {
+    pub(super) fn read(self, row: usize, start: usize, out: &mut [f64]) {
+        let start = start + if self.shared { 0 } else { row * self.symbols };
+        match self.values {
             Probabilities::F32(all) => {
-                for (out, &value) in self.weights.iter_mut().zip(&all[start..]) {
+                for (out, &value) in out.iter_mut().zip(&all[start..]) {
                     *out = weight(widen(value));
                 }
             }
             Probabilities::F64(all) => {
-                for (out, &value) in self.weights.iter_mut().zip(&all[start..]) {
+                for (out, &value) in out.iter_mut().zip(&all[start..]) {
                     *out = weight(value);
                 }
             }
         }
-        true
     }
 }
 
@@ -189,9 +164,14 @@ pub(crate) fn normalised(weights: &[f64]) -> Vec<f64> {
     weights.iter().map(share).collect()
 }
 
-/// Refuses a target that has mass where the prior has none.
+/// Refuses a target that has mass where the prior has none. Both begin at symbol `start`.
 #[inline(always)]
-pub(super) fn check_support(row: usize, target: &[f64], prior: &[f64]) -> Result<(), Error> {
+pub(super) fn check_support(
+    row: usize,
+    start: usize,
+    target: &[f64],
+    prior: &[f64],
+) -> Result<(), Error> {
     let outside = || {
         target
             .iter()
@@ -200,7 +180,7 @@ pub(super) fn check_support(row: usize, target: &[f64], prior: &[f64]) -> Result
     };
     // A pass without an early exit is vectorised.
     if outside().fold(false, |any, here| any | here) {
-        let symbol = outside().take_while(|here| !here).count();
+        let symbol = start + outside().take_while(|here| !here).count();
         return Err(Error::OutsidePrior { row, symbol });
     }
     Ok(())

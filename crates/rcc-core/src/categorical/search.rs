@@ -22,11 +22,10 @@ pub(super) fn encode(
 ) -> Result<Vec<(u64, u32)>, Error> {
     let limit = survey(target, prior, method, candidates, runtime)?;
     in_runs(prior.count, rows_per_run(prior), runtime, |rows| {
-        let (mut q, mut p) = (target.reader(), prior.reader());
         let mut problem = Problem::default();
-        let chosen = rows.map(|row| {
-            if q.seek(row) | p.seek(row) {
-                problem = Problem::new(&q.weights, &p.weights, method);
+        let chosen = rows.clone().map(|row| {
+            if row == rows.start || !(target.shared && prior.shared) {
+                problem = Problem::new(&target.weights(row), &prior.weights(row), method);
             }
             let key = key.block(row as u64);
             let index = match problem.search(method, limit, key, runtime) {
@@ -49,10 +48,10 @@ pub(super) fn decode(
     runtime: &Runtime,
 ) -> Result<Vec<u32>, Error> {
     in_runs(prior.count, rows_per_run(prior), runtime, |rows| {
-        let (mut p, mut cumulative) = (prior.reader(), Cumulative::default());
-        let samples = rows.map(|row| {
-            if p.seek(row) {
-                cumulative = Cumulative::new(&p.weights);
+        let mut cumulative = Cumulative::default();
+        let samples = rows.clone().map(|row| {
+            if row == rows.start || !prior.shared {
+                cumulative = Cumulative::new(&prior.weights(row));
             }
             runtime.progress.advance(1)?;
             Ok(candidate(&cumulative, key.block(row as u64), indices[row]))
@@ -76,18 +75,18 @@ fn survey(
     runtime: &Runtime,
 ) -> Result<u64, Error> {
     let limit = DEFAULT_LIMIT;
-    let (mut q, mut p) = (target.reader(), prior.reader());
     let mut most = 1.0;
     for row in 0..prior.count {
-        if !(q.seek(row) | p.seek(row)) {
+        if row > 0 && target.shared && prior.shared {
             break;
         }
         runtime.progress.advance(0)?;
-        check_support(row, &q.weights, &p.weights)?;
+        let (q, p) = (target.weights(row), prior.weights(row));
+        check_support(row, 0, &q, &p)?;
         if candidates.is_some() || method == Method::Greedy {
             continue;
         }
-        let (q, p) = (normalised(&q.weights), normalised(&p.weights));
+        let (q, p) = (normalised(&q), normalised(&p));
         let ratios = q.iter().zip(&p).map(|(&q, &p)| (q, q / p.max(FLOOR)));
         let needed = if method.is_exact() {
             // The search takes 1 / w_min iterations on average.

@@ -171,6 +171,16 @@ fn bad_rows_are_refused_by_row_and_symbol() {
         assert!(matches!(error, Error::EmptyRow { row: 1, .. }));
         assert!(matches!(refusal(&[1.0; 4], method), Error::Length { .. }));
     }
+    let mut long = [1.0; 3000];
+    long[2500] = 0.0;
+    let error = send(&[1.0; 3000], &long, 1, Method::Auto, None);
+    assert_eq!(
+        error,
+        Err(Error::OutsidePrior {
+            row: 0,
+            symbol: 2500
+        })
+    );
     assert_eq!(send(&[], &[], 1, Method::Auto, None), Err(Error::NoSymbols));
     let too_many = send(&[1.0], &[1.0], MAX_LENGTH + 1, Method::Auto, None);
     assert!(matches!(too_many, Err(Error::TooLarge { .. })));
