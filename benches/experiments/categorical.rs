@@ -1,9 +1,9 @@
 //! Dirichlet(0.01) targets on 8,192 symbols against a uniform prior, with N from 1 to 1,024.
 
-use rcc_core::categorical::{Method, Role, Rows, encode};
+use rcc_core::distributions::Categorical;
 use rcc_core::random::{Key, Purpose, Stream};
 use rcc_core::runtime::Runtime;
-use rcc_core::select::{Choice, Error, Search, Selector, greedy};
+use rcc_core::select::{Choice, Error, Prior, Search, Selector, greedy};
 
 use crate::Message;
 
@@ -95,25 +95,21 @@ fn measure(key: Key) -> String {
     let lines = tallies
         .into_iter()
         .map(|(name, _, limit, tally)| tally.line(name, limit, &target));
-    lines.chain([by_rank(&target, key)]).collect()
+    lines.chain([direct(&target, key)]).collect()
 }
 
-/// The default method is exact, so its total variation is the noise of the histogram alone.
-fn by_rank(target: &[f64], key: Key) -> String {
-    let rows = |role, row| Rows::new(role, row, SAMPLES, SYMBOLS).expect("a valid row");
-    let (q, p) = (
-        rows(Role::Target, target.into()),
-        rows(Role::Prior, PRIOR[..].into()),
-    );
-    let sent = encode(q, p, Method::Auto, None, key, &Runtime::new(1)).expect("a finite KL");
-    let mut tally = Tally::default();
-    sent.indices
-        .iter()
-        .for_each(|&rank| tally.message.index(rank));
-    tally
-        .samples
-        .extend(sent.samples.iter().map(|&sample| sample as u16));
-    tally.line("auto", 0, target)
+/// Draws straight from the target, whose total variation is the noise of the histogram alone.
+fn direct(target: &[f64], key: Key) -> String {
+    let law = Categorical::new(target).expect("a valid row");
+    let mut stream = key.tile(1).stream(Purpose::Private);
+    let samples = (0..SAMPLES)
+        .map(|_| law.candidate(&[stream.uniform()]) as u16)
+        .collect();
+    Tally {
+        samples,
+        ..Tally::default()
+    }
+    .line("direct", 0, target)
 }
 
 /// Normalised gamma draws, by Jöhnk's method. The floor keeps them from underflowing to 0.

@@ -8,7 +8,17 @@ from pathlib import Path
 import numpy as np
 
 SYMBOLS = 50_000
-CARGO = ["cargo", "run", "--quiet", "--release", "-p", "rcc-benches", "--bin", "experiments", "row"]
+CARGO = [
+    "cargo",
+    "run",
+    "--quiet",
+    "--release",
+    "-p",
+    "rcc-benches",
+    "--bin",
+    "experiments",
+    "row",
+]
 
 
 def microseconds(draw: Callable[[], object]) -> float:
@@ -24,9 +34,16 @@ def main() -> None:
     for _ in range(5):
         line = subprocess.check_output(CARGO, cwd=Path(__file__).parent, text=True)
         gumbel = microseconds(lambda: np.argmax(logits + rng.gumbel(size=SYMBOLS)))
-        race = microseconds(lambda: np.argmax(weights / rng.standard_exponential(SYMBOLS)))
+        race = microseconds(
+            lambda: np.argmax(weights / rng.standard_exponential(SYMBOLS))
+        )
         rounds.append([*map(float, line.split(",")), gumbel, race])
-    names = ["rcc, encode", "rcc, decode", "NumPy, Gumbel-max", "NumPy, exponential race"]
+    names = [
+        "rcc, encode",
+        "rcc, decode",
+        "NumPy, Gumbel-max",
+        "NumPy, exponential race",
+    ]
     for name, least in zip(names, np.min(rounds, axis=0), strict=True):
         print(f"{name:24}{least:6.0f} microseconds")
 

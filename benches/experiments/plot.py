@@ -12,6 +12,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,19 +32,26 @@ def run(name: str) -> NDArray[Any]:
     start = os.times()
     csv = subprocess.check_output(["cargo", "run", *CARGO, name], cwd=ROOT, text=True)
     end = os.times()
-    cpu = end.children_user + end.children_system - start.children_user - start.children_system
+    cpu = (
+        end.children_user
+        + end.children_system
+        - start.children_user
+        - start.children_system
+    )
     print(f"{name}: {end.elapsed - start.elapsed:.0f} s, {cpu:.0f} CPU-seconds")
     return np.genfromtxt(io.StringIO(csv), delimiter=",", names=True, dtype=None)
 
 
 def curve(panel: Any, method: str, x: NDArray[Any], y: NDArray[Any]) -> None:
     label, color, line = STYLES[method]
-    panel.plot(x, y, line, color=color, label=label)
+    panel.plot(
+        x, y, line, color=color, label=label, linewidth=3.5 if method == "rs" else 1.5
+    )
 
 
 def categorical() -> Figure:
     table = run("categorical")
-    figure, panels = plt.subplots(1, 3, figsize=(10, 3.3), layout="constrained")
+    figure, panels = plt.subplots(1, 3, figsize=(10, 3.6), layout="constrained")
     for method in ["rs", "greedy", "mrc", "pfr", "orc"]:
         rows = table[table["method"] == method]
         limits = np.unique(rows["candidates"])
@@ -58,16 +66,18 @@ def categorical() -> Figure:
             f"  {method:6} N={limits[-1]}: variation {variation[-1]:.4f},"
             f" {bits[-1]:.2f} bits, {iterations[-1]:.0f} iterations"
         )
-    auto = table[table["method"] == "auto"]
-    kl, noise, bits = (auto[column].mean() for column in ["kl", "variation", "bits"])
-    print(f"  auto: variation {noise:.4f}, {bits:.2f} bits; KL {kl:.2f} bits")
-    panels[0].plot(bits, noise, "k*", label="auto (exact)")
-    panels[1].axhline(noise, color="black", linestyle=":", label="Histogram noise")
+    direct = table[table["method"] == "direct"]
+    noise = direct["variation"].mean()
+    print(f"  KL {direct['kl'].mean():.2f} bits; variation of direct draws {noise:.4f}")
+    for panel in panels[:2]:
+        panel.axhline(noise, color="black", linestyle=":", label="Direct draws")
     panels[0].set(xlabel="Coded bits a sample", ylabel="Total variation", yscale="log")
-    panels[1].set(xlabel="Candidates N", ylabel="Total variation", xscale="log", yscale="log")
-    panels[2].set(xlabel="Candidates N", ylabel="Mean iterations", xscale="log", yscale="log")
-    panels[0].legend()
-    panels[1].legend(handles=panels[1].lines[-1:], loc="center left")
+    panels[1].set(
+        xlabel="Candidates N", ylabel="Total variation", xscale="log", yscale="log"
+    )
+    panels[2].set(
+        xlabel="Candidates N", ylabel="Mean iterations", xscale="log", yscale="log"
+    )
     return figure
 
 
@@ -76,8 +86,14 @@ def gaussian() -> Figure:
     figure, panels = plt.subplots(2, 3, figsize=(10, 6), layout="constrained")
     for dimensions, (bits, mean, median) in enumerate(panels, start=1):
         for method in ["pfr", "orc", "hybrid", "fitted"]:
-            rows = table[(table["method"] == method) & (table["dimensions"] == dimensions)]
-            for panel, column in [(bits, "bits"), (mean, "iterations"), (median, "median")]:
+            rows = table[
+                (table["method"] == method) & (table["dimensions"] == dimensions)
+            ]
+            for panel, column in [
+                (bits, "bits"),
+                (mean, "iterations"),
+                (median, "median"),
+            ]:
                 curve(panel, method, rows["spread"], rows[column])
             print("  ", dict(zip(rows.dtype.names or (), rows[-1].item(), strict=True)))
         information = dimensions / 2 * np.log2(1 + rows["spread"] ** 2)
@@ -86,9 +102,21 @@ def gaussian() -> Figure:
         mean.set(ylabel="Mean iterations", yscale="log")
         median.set(ylabel="Median iterations", yscale="log")
         for panel in [bits, mean, median]:
-            panel.set(xlabel="Spread of the means", xscale="log", title=f"D = {dimensions}")
-    panels[0, 0].legend()
+            panel.set(
+                xlabel="Spread of the means", xscale="log", title=f"D = {dimensions}"
+            )
     return figure
+
+
+def label_ticks(panel: Any) -> None:
+    panel.minorticks_off()
+    for axis in [panel.xaxis, panel.yaxis]:
+        if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(
+                LogLocator(subs=[1, 2, 5] if high < 500 * low else [1])
+            )
+            axis.set_major_formatter("{x:g}")
 
 
 def main() -> None:
@@ -97,8 +125,11 @@ def main() -> None:
     for draw in [categorical, gaussian]:
         figure = draw()
         for panel in figure.axes:
-            panel.minorticks_off()
-        figure.savefig(ROOT / f"docs/figures/{draw.__name__}.svg", metadata={"Date": None})
+            label_ticks(panel)
+        figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=6)
+        figure.savefig(
+            ROOT / f"docs/figures/{draw.__name__}.svg", metadata={"Date": None}
+        )
 
 
 if __name__ == "__main__":
