@@ -12,7 +12,7 @@ const CONCENTRATION: f64 = 0.01;
 const TARGETS: u64 = 10;
 const SAMPLES: usize = 50_000;
 const LIMITS: [u64; 11] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024];
-const PRIOR: [f64; SYMBOLS] = [1.0 / SYMBOLS as f64; SYMBOLS];
+static PRIOR: [f64; SYMBOLS] = [1.0 / SYMBOLS as f64; SYMBOLS];
 
 /// `None` is greedy rejection sampling.
 const SELECTORS: [(&str, Option<Selector>); 5] = [
