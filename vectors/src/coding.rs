@@ -1,0 +1,140 @@
+//! Runs the steps of a vector through the codec.
+
+use rcc_codec::{Decoder, Encoder, Error, Gaussian, Options, Values};
+use sha2::{Digest, Sha256};
+
+use crate::text::{Line, Vector, hex};
+
+/// A step's sample, as a file records it.
+#[derive(Debug, PartialEq)]
+pub struct Sample {
+    pub sha256: String,
+    pub first: String,
+}
+
+impl Sample {
+    fn new<T: Copy + std::fmt::Debug, const N: usize>(
+        values: &[T],
+        bytes: impl Fn(T) -> [u8; N],
+    ) -> Self {
+        let bytes: Vec<_> = values.iter().map(|&value| bytes(value)).collect();
+        let first: Vec<_> = values.iter().take(3).map(|x| format!("{x:?}")).collect();
+        Self {
+            sha256: hex(&Sha256::digest(bytes.as_flattened())),
+            first: first.join(","),
+        }
+    }
+
+    pub fn recorded(vector: &Vector) -> Vec<Self> {
+        let sample = |step: &Line| Self {
+            sha256: step.value("sha256"),
+            first: step.value("first"),
+        };
+        vector.steps.iter().map(sample).collect()
+    }
+}
+
+/// An array of a step, in the step's precision.
+enum Array {
+    Single(Vec<f32>),
+    Double(Vec<f64>),
+}
+
+impl Array {
+    fn new(step: &Line, key: &str) -> Self {
+        let length = match &*step.kind {
+            "gaussian" => step.value("elements"),
+            _ => step.value::<usize>("rows") * step.value::<usize>("symbols"),
+        };
+        let values = step.array(key, length);
+        match step.get("precision") {
+            Some("single") => Self::Single(values.iter().map(|&value| value as f32).collect()),
+            _ => Self::Double(values),
+        }
+    }
+}
+
+impl<'a> From<&'a Array> for Values<'a> {
+    fn from(array: &'a Array) -> Self {
+        match array {
+            Array::Single(values) => values.into(),
+            Array::Double(values) => values.into(),
+        }
+    }
+}
+
+fn options(vector: &Vector, threads: usize) -> Options {
+    Options {
+        threads,
+        check: vector.is_checked(),
+        ..Options::default()
+    }
+}
+
+/// The samples that `message` gives with the seed and the steps of `vector`.
+pub fn decode(vector: &Vector, message: &[u8], threads: usize) -> Result<Vec<Sample>, Error> {
+    let mut decoder = Decoder::new(message, vector.head.value("seed"), options(vector, threads))?;
+    let samples =
+        (vector.steps.iter().map(|step| read(&mut decoder, step))).collect::<Result<_, _>>()?;
+    decoder.finish()?;
+    Ok(samples)
+}
+
+fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
+    let array = |key| Array::new(step, key);
+    Ok(match &*step.kind {
+        "gaussian" => {
+            let mut sample = vec![0.0; step.value("elements")];
+            let [mean, std] = &["p_mean", "p_std"].map(array);
+            decoder.gaussian(Gaussian::new(mean, std), &mut sample)?;
+            Sample::new(&sample, f64::to_le_bytes)
+        }
+        "categorical" => {
+            let mut sample = vec![0; step.value("rows")];
+            decoder.categorical(&array("p"), step.value("symbols"), &mut sample)?;
+            Sample::new(&sample, u32::to_le_bytes)
+        }
+        "index" => Sample::new(&[decoder.index()?], u64::to_le_bytes),
+        "uniform" => {
+            let index = decoder.uniform_index(step.value("count"))?;
+            Sample::new(&[index], u64::to_le_bytes)
+        }
+        kind => panic!("unknown step {kind}"),
+    })
+}
+
+/// The message and the samples that the encoder gives for the targets of `vector`.
+pub fn encode(vector: &Vector, threads: usize) -> Result<(Vec<u8>, Vec<Sample>), Error> {
+    let options = Options {
+        method: vector.head.value("method"),
+        effort: vector.head.value("effort"),
+        ..options(vector, threads)
+    };
+    let mut encoder = Encoder::new(vector.head.value("seed"), options)?;
+    let samples =
+        (vector.steps.iter().map(|step| write(&mut encoder, step))).collect::<Result<_, _>>()?;
+    Ok((encoder.finish(), samples))
+}
+
+fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
+    let array = |key| Array::new(step, key);
+    match &*step.kind {
+        "gaussian" => {
+            let mut sample = vec![0.0; step.value("elements")];
+            let [q_mean, q_std, p_mean, p_std] = &["q_mean", "q_std", "p_mean", "p_std"].map(array);
+            let (target, prior) = (Gaussian::new(q_mean, q_std), Gaussian::new(p_mean, p_std));
+            encoder.gaussian(target, prior, &mut sample)?;
+            return Ok(Sample::new(&sample, f64::to_le_bytes));
+        }
+        "categorical" => {
+            let mut sample = vec![0; step.value("rows")];
+            let (symbols, method) = (step.value("symbols"), step.value("method"));
+            encoder.categorical(&array("q"), &array("p"), symbols, method, None, &mut sample)?;
+            return Ok(Sample::new(&sample, u32::to_le_bytes));
+        }
+        "index" => encoder.index(step.value("value"))?,
+        "uniform" => encoder.uniform_index(step.value("value"), step.value("count"))?,
+        kind => panic!("unknown step {kind}"),
+    }
+    Ok(Sample::new(&[step.value("value")], u64::to_le_bytes))
+}

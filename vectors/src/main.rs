@@ -1,0 +1,77 @@
+//! Checks and writes the test vectors. They are compiled in, so that it runs without a file system.
+
+mod check;
+mod coding;
+mod fields;
+mod text;
+mod write;
+
+use rcc_core::simd::Tier;
+use text::Vector;
+
+struct Files {
+    encoded: Vec<Vector>,
+    decoded: Vec<Vector>,
+    refused: Vec<Vector>,
+}
+
+fn main() {
+    #[cfg(target_family = "wasm")]
+    std::panic::set_hook(Box::new(|panic| report(&panic.to_string())));
+
+    let files = Files {
+        encoded: Vector::parse_all(include_str!("../encoded.txt")),
+        decoded: Vector::parse_all(include_str!("../decoded.txt")),
+        refused: Vector::parse_all(include_str!("../refused.txt")),
+    };
+    let valid = || files.encoded.iter().chain(&files.decoded);
+    match std::env::args().nth(1).as_deref().unwrap_or("check") {
+        "check" => {
+            let has_threads = cfg!(not(target_family = "wasm"));
+            for threads in [1, 2, 7].into_iter().filter(|&n| n == 1 || has_threads) {
+                valid().for_each(|vector| check::decodes(vector, threads));
+                for vector in &files.encoded {
+                    check::encodes(vector, threads);
+                }
+                for vector in &files.refused {
+                    check::is_refused(vector, threads);
+                }
+                report(&format!(
+                    "{}-bit, tier {}, threads {threads}: {} decoded, {} encoded, {} refused",
+                    usize::BITS,
+                    Tier::best().name(),
+                    valid().count(),
+                    files.encoded.len(),
+                    files.refused.len(),
+                ));
+            }
+        }
+        "damage" => {
+            let checked = valid().filter(|vector| vector.is_checked());
+            let count: usize = checked.map(check::refuses_damage).sum();
+            report(&format!("{count} flips and truncations refused"));
+        }
+        "write" => write::write(files, true),
+        "write-new-format" => write::write(files, false),
+        _ => {
+            eprintln!("usage: rcc-vectors [check | damage | write | write-new-format]");
+            std::process::exit(2);
+        }
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn report(line: &str) {
+    println!("{line}");
+}
+
+/// Bare WebAssembly has no standard output, so `run-wasm.mjs` lends it one.
+#[cfg(target_family = "wasm")]
+#[expect(unsafe_code, reason = "a function of the host")]
+fn report(line: &str) {
+    #[link(wasm_import_module = "host")]
+    unsafe extern "C" {
+        safe fn print(start: *const u8, length: usize);
+    }
+    print(line.as_ptr(), line.len());
+}
