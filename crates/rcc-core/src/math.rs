@@ -7,7 +7,7 @@ use std::f64::consts::{LN_2, SQRT_2};
 
 /// Horner's rule, highest power first.
 #[inline(always)]
-fn polynomial(coefficients: &[f64], x: f64) -> f64 {
+pub(crate) fn polynomial(coefficients: &[f64], x: f64) -> f64 {
     coefficients[1..]
         .iter()
         .fold(coefficients[0], |sum, c| sum * x + c)

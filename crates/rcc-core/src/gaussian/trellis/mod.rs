@@ -99,7 +99,11 @@ fn aim<'a>(
     }
     let mut pulls = Pulls::new(shares);
     let strengths = target.scale.iter().enumerate().map(|(i, scale)| {
-        let pull = pulls.interpolate(scale * scale);
+        let pull = if target.scale.len() < 512 {
+            pulls.solve(scale * scale)
+        } else {
+            pulls.interpolate(scale * scale)
+        };
         if pull.excess > 0.0 {
             shifts.to_mut()[i] += pull.excess.sqrt() * private.normal();
         }

@@ -4,6 +4,7 @@
 //! stage's v as λ grows. The pull solves F(λ) = s².
 
 use super::schedule::Share;
+use crate::math::polynomial;
 
 /// How much of a variance may go unmet. Scales that differ by single-precision rounding can then
 /// share one stage, and no tensor within the limits has elements enough to show it.
@@ -25,14 +26,22 @@ pub(in crate::gaussian) struct Pulls<'a> {
     last: f64,
     /// G(-1).
     ceiling: f64,
-    /// λ and its derivative at each value of G that has four bits of mantissa, from `first_node`
-    /// up, filled on demand.
-    nodes: Vec<Option<(f64, f64)>>,
-    first_node: u64,
+    /// λ between each two values of G that have four bits of mantissa, from `first_piece` up.
+    pieces: Vec<Piece>,
+    first_piece: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Piece {
+    Unknown,
+    /// In the distance from the piece's start, highest power first.
+    Cubic([f64; 4]),
+    /// No cubic is within the tolerance, as happens near a pull of -1.
+    Bent,
 }
 
 impl<'a> Pulls<'a> {
-    const NODE_SHIFT: u32 = 48;
+    const PIECE_SHIFT: u32 = 48;
 
     pub fn new(shares: &'a [Share]) -> Self {
         let (steered, last) = shares.split_at(shares.len() - 1);
@@ -41,8 +50,8 @@ impl<'a> Pulls<'a> {
             steered,
             last,
             ceiling: sums(steered, -1.0).0,
-            nodes: Vec::new(),
-            first_node: (last / 4.0).to_bits() >> Self::NODE_SHIFT,
+            pieces: Vec::new(),
+            first_piece: (last / 4.0).to_bits() >> Self::PIECE_SHIFT,
         }
     }
 
@@ -62,34 +71,51 @@ impl<'a> Pulls<'a> {
         }
     }
 
-    /// [`Self::solve`] by cubic Hermite interpolation.
+    /// [`Self::solve`] by cubic Hermite interpolation, which pays for many elements.
     #[inline]
     pub fn interpolate(&mut self, variance: f64) -> Pull {
         let wanted = variance - self.last;
-        let node = wanted.to_bits() >> Self::NODE_SHIFT;
-        if wanted < self.last / 4.0 || wanted >= 0.9 * self.ceiling {
+        if wanted < self.last / 4.0 {
             return self.solve(variance);
         }
-        let [left, right] = [node, node + 1].map(|node| f64::from_bits(node << Self::NODE_SHIFT));
-        let ((a, a_slope), (b, b_slope)) = (self.node(node), self.node(node + 1));
-        let width = right - left;
-        let t = (wanted - left) / width;
-        let bend = (1.0 - t) * (a_slope * width - (b - a)) - t * (b_slope * width - (b - a));
-        Pull {
-            strength: a + t * ((b - a) + (1.0 - t) * bend),
-            excess: 0.0,
+        let piece = wanted.to_bits() >> Self::PIECE_SHIFT;
+        let bound = |piece: u64| f64::from_bits(piece << Self::PIECE_SHIFT);
+        let index = (piece - self.first_piece) as usize;
+        if matches!(self.pieces.get(index), None | Some(Piece::Unknown)) {
+            self.pieces
+                .resize(self.pieces.len().max(index + 1), Piece::Unknown);
+            self.pieces[index] = self.fit(bound(piece), bound(piece + 1));
+        }
+        match &self.pieces[index] {
+            Piece::Cubic(cubic) => Pull {
+                strength: polynomial(cubic, wanted - bound(piece)),
+                excess: 0.0,
+            },
+            _ => self.solve(variance),
         }
     }
 
-    #[inline]
-    fn node(&mut self, node: u64) -> (f64, f64) {
-        let index = (node - self.first_node) as usize;
-        if let Some(&Some(known)) = self.nodes.get(index) {
-            return known;
+    /// The cubic with the values and slopes of λ at two values of G, if it holds between them.
+    fn fit(&self, start: f64, end: f64) -> Piece {
+        if end >= self.ceiling {
+            return Piece::Bent;
         }
-        self.nodes.resize(self.nodes.len().max(index + 1), None);
-        let root = self.root(f64::from_bits(node << Self::NODE_SHIFT));
-        *self.nodes[index].insert(root)
+        let ((a, a_slope), (b, b_slope)) = (self.root(start), self.root(end));
+        let width = end - start;
+        let chord = (b - a) / width;
+        let cubic = [
+            (a_slope + b_slope - 2.0 * chord) / (width * width),
+            (3.0 * chord - 2.0 * a_slope - b_slope) / width,
+            a_slope,
+            a,
+        ];
+        let middle = start + width / 2.0;
+        let reached = sums(self.steered, polynomial(&cubic, width / 2.0)).0;
+        if (reached - middle).abs() <= TOLERANCE * (middle + self.last) {
+            Piece::Cubic(cubic)
+        } else {
+            Piece::Bent
+        }
     }
 
     /// The λ at which G is `wanted`, and dλ/dG there. G^(-1/2) is concave and nearly linear, so
