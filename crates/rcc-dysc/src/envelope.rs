@@ -5,12 +5,14 @@
 
 use crate::error::{Error, Result};
 use crate::law::Kind;
-use crate::numeric::{Chooser, Rng, ln_sum, uniform};
+use crate::numeric::{Chooser, Rng, integrate, ln_sum};
 use crate::piece::Piece;
 use crate::term::{Span, Term};
 
 /// Refinement stops here. That can cost speed, but the envelope is still a bound.
 const MAX_PIECES: usize = 1 << 15;
+/// A lattice density is integrated value by value if it has fewer than this many that matter.
+const SUMMED: f64 = 65_536.0;
 /// The most pieces in all the envelopes of one sampler: about 700 MB.
 pub(crate) const MAX_STORED: usize = 1 << 23;
 
@@ -83,27 +85,63 @@ impl Envelope {
 
     /// Refuses an envelope whose log heights are so large that rounding would distort the draws.
     pub fn check_precision(&self) -> Result<()> {
-        if self.ln_mass.abs() + (self.theta * self.moments().mean).abs() < 1e11 {
+        let size = self.ln_mass.abs() + (self.theta * self.moments().mean).abs();
+        // The sliver at a pole ignores the tilt.
+        let mut slivers = self
+            .pieces
+            .iter()
+            .filter(|piece| piece.is_pole() && piece.ln_mass > self.ln_mass - 30.0);
+        if size < 1e11 && slivers.all(|piece| (self.theta * (piece.high - piece.low)).abs() < 1e-4)
+        {
             return Ok(());
         }
         Err(Error::LimitExceeded(
-            "the total lies too far into a prior's tail for 64-bit floats".into(),
+            "the total or a bound lies too far into a prior's tail for 64-bit floats".into(),
         ))
     }
 
-    /// An estimate of the log of the tilted density's integral.
-    pub fn ln_integral(&self) -> f64 {
-        ln_sum(
-            self.pieces
+    /// The log of the integral of the tilted density itself, so close that the errors of `copies`
+    /// such logs add up to little.
+    pub fn ln_integral(&self, term: &Term, copies: usize) -> f64 {
+        let tolerance = 1e-5 / copies as f64;
+        if term.lattice {
+            let (low, high) = self.above(self.peak().1 - 60.0);
+            if high - low < SUMMED {
+                let values = (0..=(high - low) as i32).map(|step| low + f64::from(step));
+                return ln_sum(values.map(|y| term.ln_density(y) + self.theta * y));
+            }
+            let spans: Vec<_> = self
+                .pieces
                 .iter()
-                .map(|piece| piece.ln_mass + piece.fit.ln()),
-        )
+                .map(|piece| (piece.low, piece.high))
+                .collect();
+            let fine = Self::new(term, &spans, self.theta, 0.01 * tolerance);
+            return ln_sum(
+                fine.pieces
+                    .iter()
+                    .map(|piece| piece.ln_mass + piece.fit.ln()),
+            );
+        }
+        let density = |y: f64| (term.ln_density(y) + self.theta * y - self.ln_mass).exp();
+        let parts = self.pieces.iter().map(|piece| {
+            let share = (piece.ln_mass - self.ln_mass).exp();
+            if piece.is_pole() || share < 0.01 * tolerance || term.law.is_linear() {
+                return share;
+            }
+            integrate(&density, piece.above(piece.top - 36.0), tolerance)
+        });
+        self.ln_mass + parts.sum::<f64>().ln()
     }
 
     pub fn moments(&self) -> Moments {
+        self.bulk_moments(0.0)
+    }
+
+    /// The moments without the pieces that have at most `least_share` of the mass.
+    pub fn bulk_moments(&self, least_share: f64) -> Moments {
         let parts = self.pieces.iter().filter_map(|piece| {
             let weight = (piece.ln_mass - self.ln_mass).exp() * piece.fit.max(1e-300);
-            (weight > 0.0).then(|| (weight, piece.moments()))
+            (weight > least_share).then(|| (weight, piece.moments()))
         });
         let parts: Vec<_> = parts.collect();
         let total: f64 = parts.iter().map(|part| part.0).sum();
@@ -145,7 +183,7 @@ impl Envelope {
     #[inline]
     pub fn sample(&self, rng: &mut Rng) -> (f64, &Piece) {
         let piece = &self.pieces[self.chooser.pick(rng)];
-        (piece.quantile(uniform(rng)), piece)
+        (piece.sample(rng), piece)
     }
 
     /// The index of the last piece that starts at or below y.
@@ -213,28 +251,25 @@ fn first_pieces(term: &Term, (mut low, mut high): Span, theta: f64, pieces: &mut
     if low > high || (low == high && !term.lattice) {
         return;
     }
-    if let Kind::Table { .. } = term.law.kind {
-        let values = (0..=(high - low) as usize).map(|step| low + step as f64);
+    if let Kind::Table {
+        first,
+        ref ln_probabilities,
+    } = term.law.kind
+    {
+        let entries =
+            &ln_probabilities[(term.x(low) - first) as usize..=(term.x(high) - first) as usize];
+        let possible = entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.is_finite());
         pieces.extend(
-            values
-                .map(|y| Piece::new(term, theta, y, y))
-                .filter(|piece| piece.top.is_finite()),
+            possible.map(|(step, _)| Piece::new(term, theta, low + step as f64, low + step as f64)),
         );
         return;
     }
     let mut last = None;
     for &pole in &term.poles {
-        // As short as floats resolve well, both in y and in x.
-        let resolved = (1e-13 * pole.at.abs()).max(1e-305 * term.factor.abs());
-        let custom = if term.is_heavy() {
-            1e-13 * (term.x(pole.at) * term.factor).abs()
-        } else {
-            0.0
-        };
-        let sliver = (1e-60 * term.scale())
-            .max(resolved)
-            .max(custom)
-            .min(0.5 * (high - low));
+        let sliver = term.sliver(pole).min(0.5 * (high - low));
         if pole.at == low {
             low += sliver;
             pieces.push(Piece::pole(term, theta, pole, low));

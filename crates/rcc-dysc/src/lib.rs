@@ -17,6 +17,7 @@
 
 mod envelope;
 mod error;
+mod group;
 mod law;
 mod numeric;
 mod options;

@@ -64,6 +64,27 @@ pub(crate) fn ln_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
     top + terms.map(|term| (term - top).exp()).sum::<f64>().ln()
 }
 
+/// The integral of `f`, by Gauss's three-point rule on halves of halves until they agree.
+pub(crate) fn integrate(f: &impl Fn(f64) -> f64, (low, high): (f64, f64), tolerance: f64) -> f64 {
+    let rule = |low: f64, high: f64| {
+        let (middle, reach) = (0.5 * (low + high), 0.5 * 0.6f64.sqrt() * (high - low));
+        (high - low) * (5.0 * (f(middle - reach) + f(middle + reach)) + 8.0 * f(middle)) / 18.0
+    };
+    let (mut pending, mut sum, mut cuts) = (vec![(low, high, rule(low, high))], 0.0, 0);
+    while let Some((low, high, whole)) = pending.pop() {
+        let middle = 0.5 * (low + high);
+        let (left, right) = (rule(low, middle), rule(middle, high));
+        cuts += 1;
+        // A density with rounding noise never agrees with itself.
+        if (left + right - whole).abs() > tolerance && cuts < 200 {
+            pending.extend([(low, middle, left), (middle, high, right)]);
+        } else {
+            sum += left + right;
+        }
+    }
+    sum
+}
+
 /// `a ln x`, with `0 ln 0 = 0`.
 pub(crate) fn times_ln(a: f64, x: f64) -> f64 {
     if a == 0.0 { 0.0 } else { a * x.ln() }

@@ -64,12 +64,12 @@ impl Sampler {
 
     /// The number of variables.
     pub fn variables(&self) -> usize {
-        self.problem.integer.len()
+        self.problem.variables
     }
 
     /// Whether every variable is an integer.
     pub fn is_integer(&self) -> bool {
-        self.problem.integer.iter().all(|&integer| integer)
+        self.problem.integer
     }
 
     /// The name of the algorithm that set-up chose, for reports.
@@ -107,7 +107,8 @@ impl Sampler {
         }
         let (mut values, mut log_weights) = (self.zeros(draws * variables)?, self.zeros(draws)?);
         let rows = BLOCK_VALUES.div_ceil(variables);
-        let mut tallies = vec![Tally::default(); draws.div_ceil(rows)];
+        let mut tallies = reserved(draws.div_ceil(rows))?;
+        tallies.resize(draws.div_ceil(rows), Tally::default());
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         let threads = if threads == 0 { cores() } else { threads }
             .min(tallies.len())
@@ -149,6 +150,15 @@ impl Sampler {
         let tally = tallies.into_iter().fold(Tally::default(), Tally::plus);
         let evidence = self.route.evidence(&tally, &log_weights)?;
         if self.route.is_weighted() {
+            // A draw that ran into a dead end keeps its zero weight, but shows values that are possible.
+            let alive = log_weights
+                .iter()
+                .position(|ln| ln.is_finite())
+                .unwrap_or(0)
+                * variables;
+            for dead in (0..draws).filter(|&draw| !log_weights[draw].is_finite()) {
+                values.copy_within(alive..alive + variables, dead * variables);
+            }
             log_weights
                 .iter_mut()
                 .for_each(|ln| *ln += self.problem.ln_jacobian);

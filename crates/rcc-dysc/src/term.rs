@@ -43,8 +43,7 @@ impl Term {
         let inflections = law.inflections();
         let certain = inflections.is_some();
         let mut knots = inflections.unwrap_or_else(|| search_inflections(&law));
-        let linear = matches!(law.kind, Kind::Uniform | Kind::Gamma { shape: 1.0, .. });
-        if !linear {
+        if !law.is_linear() {
             let (location, scale) = law.location_and_scale();
             knots.extend([origin, location - scale, location + scale]);
         }
@@ -71,7 +70,7 @@ impl Term {
     }
 
     /// Rescales a law that its bounds truncate, so that it integrates to 1 again.
-    pub fn normalise(&mut self) -> Result<()> {
+    pub fn normalise(&mut self, variables: usize) -> Result<()> {
         if !self.law.truncated {
             return Ok(());
         }
@@ -81,26 +80,21 @@ impl Term {
         } else {
             1e80 * scale + location.abs()
         };
-        let whole = Self::new(
-            self.law.clone(),
-            1,
-            0f64.clamp(self.law.low, self.law.high),
-            1.0,
-        );
-        let whole = if matches!(self.law.kind, Kind::Normal { .. }) {
-            Self::new(whole.law, 1, location, 1.0)
+        let origin = if matches!(self.law.kind, Kind::Normal { .. }) {
+            location
         } else {
-            whole
+            0f64.clamp(self.law.low, self.law.high)
         };
+        let whole = Self::new(self.law.clone(), 1, origin, 1.0);
         let span = (whole.span.0.max(-reach), whole.span.1.min(reach));
-        let tolerance = if self.law.integer { 1e-7 } else { 1e-3 } / self.count as f64;
-        let ln_mass = Envelope::new(&whole, &[span], 0.0, tolerance).ln_integral();
-        if !ln_mass.is_finite() {
+        let envelope = Envelope::new(&whole, &[span], 0.0, 0.02);
+        if envelope.ln_mass == f64::NEG_INFINITY {
             return Err(Error::BadArgument(
                 "a prior has no probability within its bounds".into(),
             ));
         }
-        self.law.constant -= ln_mass;
+        envelope.check_precision()?;
+        self.law.constant -= envelope.ln_integral(&whole, variables);
         Ok(())
     }
 
@@ -113,28 +107,37 @@ impl Term {
         self.factor * (x - self.origin)
     }
 
-    /// `1 - x`, to full precision where x is near 1.
-    fn complement(&self, y: f64) -> f64 {
-        ((self.y(1.0) - y) / self.factor).max(0.0)
+    /// `pivot - x`, to full precision where x is near the law's pivot.
+    fn offset(&self, y: f64) -> f64 {
+        (self.y(self.law.pivot()) - y) / self.factor
     }
 
     /// The log density of y, which must lie within the span.
     pub fn ln_density(&self, y: f64) -> f64 {
-        self.law.ln_density_at(self.x(y), self.complement(y)) + self.ln_jacobian
+        self.law.ln_density_at(self.x(y), self.offset(y)) + self.ln_jacobian
     }
 
     pub fn slope(&self, y: f64) -> f64 {
-        self.law.slope(self.x(y), self.complement(y)) / self.factor
+        self.law.slope(self.x(y), self.offset(y)) / self.factor
+    }
+
+    /// The least distance from a pole that floats resolve well, both in y and in x.
+    pub fn sliver(&self, pole: Pole) -> f64 {
+        // A custom density sees x alone, without its distance from a pivot.
+        let x = if matches!(self.law.kind, Kind::Custom(_)) {
+            self.x(pole.at)
+        } else {
+            0.0
+        };
+        let resolved = (1e-13 * x.abs()).max(1e-305) * self.factor.abs();
+        resolved
+            .max(1e-13 * pole.at.abs())
+            .max(1e-60 * self.scale())
     }
 
     pub fn scale(&self) -> f64 {
         let scale = self.law.location_and_scale().1 * self.factor.abs();
         scale.min(self.span.1 - self.span.0)
-    }
-
-    /// Whether a tail may fall more slowly than any exponential.
-    pub fn is_heavy(&self) -> bool {
-        matches!(self.law.kind, Kind::LogNormal { .. } | Kind::Custom(_))
     }
 }
 

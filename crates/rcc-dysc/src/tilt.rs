@@ -65,6 +65,11 @@ pub(crate) fn search_tolerance(problem: &Problem) -> f64 {
     (0.3 / (problem.free as f64).sqrt()).min(0.05)
 }
 
+/// An envelope tolerance at which all misfits together add about a third to the tries.
+pub(crate) fn rejection_tolerance(problem: &Problem) -> f64 {
+    (0.3 / problem.free as f64).min(0.01)
+}
+
 /// The moments of every term under a tilt.
 pub(crate) fn moments(problem: &Problem, theta: f64) -> Result<Vec<Moments>> {
     let tolerance = search_tolerance(problem);

@@ -55,34 +55,33 @@ fn normal_mean(term: &Term) -> f64 {
 
 impl Closed {
     pub fn point(problem: &Problem, point: &[f64]) -> Result<Self> {
-        let heights = problem
+        let mut heights = problem
             .each()
             .zip(point)
             .map(|(term, &y)| term.ln_density(y));
-        if heights
-            .clone()
-            .any(|height| height == f64::NEG_INFINITY || height.is_nan())
-        {
+        if heights.any(|height| height == f64::NEG_INFINITY || height.is_nan()) {
             return Err(Error::ImpossibleTotal(
                 "it forces a variable to a value where its density is zero".into(),
             ));
         }
-        // Next to the corner, the sum's density is a power of the distance: each continuous
-        // variable adds 1 to the exponent, or its pole's power, and the constraint takes 1 off.
-        let powers = problem
-            .each()
-            .zip(point)
-            .filter(|(term, _)| !term.lattice)
-            .map(|(term, &y)| {
-                term.poles
-                    .iter()
-                    .find(|pole| pole.at == y)
-                    .map_or(1.0, |pole| pole.power)
-            });
-        let ln_evidence = if powers.sum::<f64>() > 1.0 {
-            f64::NEG_INFINITY
+        // At a small distance d from the corner, the sum's density is d^(Σ α - 1) times a constant,
+        // where α is 1 for a continuous variable, or the power of its pole.
+        let (mut power, mut ln_constant) = (0.0, 0.0);
+        for (term, &y) in problem.each().zip(point) {
+            if let Some(&pole) = term.poles.iter().find(|pole| pole.at == y) {
+                let (sliver, middle) = (term.sliver(pole), term.y(term.law.location_and_scale().0));
+                let height = term.ln_density(y + sliver.copysign(middle - y));
+                ln_constant += height + (1.0 - pole.power) * sliver.ln() + ln_gamma(pole.power);
+                power += pole.power;
+            } else {
+                ln_constant += term.ln_density(y);
+                power += if term.lattice { 0.0 } else { 1.0 };
+            }
+        }
+        let ln_evidence = if power == 0.0 || power == 1.0 {
+            ln_constant
         } else {
-            heights.sum()
+            f64::INFINITY.copysign(1.0 - power)
         };
         Ok(Self {
             form: Form::Point(point.to_vec()),

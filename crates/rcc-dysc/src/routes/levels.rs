@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::numeric::ln_sum;
 use crate::problem::Problem;
 use crate::term::Span;
+use crate::tilt;
 
 /// The most strata that are tried.
 const MAX_TRIED: usize = 160;
@@ -52,20 +53,38 @@ pub(super) fn stratify(
             open: true,
         })
     };
-    let (root, left_out) = if whole.ln_mass < f64::INFINITY {
-        (
-            Node {
-                levels: (0.0, top),
-                stratum: Some(whole),
-                halves: None,
-                open: true,
-            },
-            0.0,
-        )
+    super::check_size(problem, tilt::rejection_tolerance(problem), 8)?;
+    let all_counted = problem
+        .terms
+        .iter()
+        .zip(anchors)
+        .all(|(term, anchors)| term.lattice || !anchors.is_empty());
+    let needed = if all_counted && !problem.is_lattice() {
+        needed_level(problem, anchors)
     } else {
-        let (least, left_out) = least_level(problem, anchors, scale)?;
-        (node((least, top), 0.0)?, left_out)
+        0.0
     };
+    let size = counted()
+        .flat_map(|(_, anchors)| anchors)
+        .fold(problem.total.abs().max(scale), |size, anchor| {
+            size.max(anchor.abs())
+        });
+    let resolved = 1e-12 * size;
+    let (least, left_out) = if needed >= resolved {
+        (needed, 0.0)
+    } else if whole.ln_mass < f64::INFINITY {
+        (0.0, 0.0)
+    } else {
+        (resolved, share_below(problem, resolved / scale)?)
+    };
+    let root = node(
+        (least, top),
+        if whole.ln_mass < f64::INFINITY {
+            whole.theta
+        } else {
+            0.0
+        },
+    )?;
     let (mut nodes, mut stored) = (vec![root], 0);
     while nodes.len() < MAX_TRIED {
         let leaves = || (0..nodes.len()).filter(|&index| nodes[index].halves.is_none());
@@ -85,6 +104,7 @@ pub(super) fn stratify(
         })
         .sqrt()
             * high.sqrt();
+        let cut = cut.min(256.0 * low.max(size));
         let start = nodes[index]
             .stratum
             .as_ref()
@@ -107,7 +127,9 @@ pub(super) fn stratify(
         nodes[index].halves = Some(nodes.len());
         nodes.extend(halves);
     }
-    Ok((lightest(&mut nodes, 0), left_out))
+    let strata = lightest(&mut nodes, 0);
+    let lighter = ln_sum(strata.iter().map(|stratum| stratum.ln_mass)) < whole.ln_mass;
+    Ok((if lighter { strata } else { vec![whole] }, left_out))
 }
 
 /// The lighter of a node's own stratum and the best of its halves.
@@ -122,40 +144,31 @@ fn lightest(nodes: &mut [Node], index: usize) -> Vec<Stratum> {
     nodes[index].stratum.take().into_iter().collect()
 }
 
-/// Where every continuous variable has poles: a level that the variables must reach, and the share
-/// of the law below it.
-///
-/// If the total lies at a distance d from every sum of poles, one of n variables is at least d / n
-/// from its own. If it is such a sum, the share below level t is of the order `t^(Σ α - 1)`.
-fn least_level(problem: &Problem, anchors: &[Vec<f64>], scale: f64) -> Result<(f64, f64)> {
-    let continuous = || {
-        problem
-            .terms
-            .iter()
-            .zip(anchors)
-            .filter(|(term, _)| !term.lattice)
-    };
-    let (mut corners, mut count, mut power, mut size) =
-        (vec![-problem.total], 0.0, 0.0, problem.total.abs());
-    let mut listed = true;
-    for (term, anchors) in continuous() {
-        let n = term.count as f64;
+/// A level that the variables must reach, if every continuous one has anchors: when the total lies
+/// at a distance d from every sum of anchors, one of n variables is at least d / n from its own.
+fn needed_level(problem: &Problem, anchors: &[Vec<f64>]) -> f64 {
+    let (mut corners, mut count) = (vec![-problem.total], 0);
+    for (term, anchors) in problem
+        .terms
+        .iter()
+        .zip(anchors)
+        .filter(|(term, _)| !term.lattice)
+    {
         let (first, last) = (anchors[0], anchors[anchors.len() - 1]);
         let choices = if first == last { 0 } else { term.count };
-        listed &= corners.len() * (choices + 1) <= 1 << 20;
-        if listed {
-            let sums = (0..=choices).map(|upper| (n - upper as f64) * first + upper as f64 * last);
-            corners = sums
-                .flat_map(|sum| corners.iter().map(move |corner| corner + sum))
-                .collect();
-            corners.sort_by(f64::total_cmp);
-            corners.dedup();
+        if corners.len() > (1 << 20) / (choices + 1) {
+            return 0.0;
         }
-        count += n;
-        power += n * term.poles.iter().map(|pole| pole.power).fold(1.0, f64::min);
-        size = size.max(first.abs()).max(last.abs());
+        let sums =
+            (0..=choices).map(|upper| (term.count - upper) as f64 * first + upper as f64 * last);
+        corners = sums
+            .flat_map(|sum| corners.iter().map(move |corner| corner + sum))
+            .collect();
+        corners.sort_by(f64::total_cmp);
+        corners.dedup();
+        count += term.count;
     }
-    let any_integer = problem.terms.iter().any(|term| term.lattice);
+    let any_integer = count < problem.free;
     let distances = corners.iter().map(|&corner| {
         if any_integer {
             corner - corner.round()
@@ -164,18 +177,19 @@ fn least_level(problem: &Problem, anchors: &[Vec<f64>], scale: f64) -> Result<(f
         }
         .abs()
     });
-    let needed = if listed {
-        0.99 * distances.fold(f64::MAX, f64::min) / count
-    } else {
-        0.0
-    };
-    let resolved = 1e-12 * size.max(scale);
-    if needed >= resolved {
-        return Ok((needed, 0.0));
-    }
-    let left_out = (resolved / scale).powf(power - 1.0);
-    if left_out < 1e-3 {
-        return Ok((resolved, left_out));
+    0.99 * distances.fold(f64::MAX, f64::min) / count as f64
+}
+
+/// When the total is a sum of poles, the share of the law below a level t, in units of the priors'
+/// scale, is of the order `t^(Σ α - 1)`.
+fn share_below(problem: &Problem, level: f64) -> Result<f64> {
+    let powers = problem
+        .each()
+        .filter(|term| !term.lattice)
+        .map(|term| term.poles.iter().map(|pole| pole.power).fold(1.0, f64::min));
+    let share = level.powf(powers.sum::<f64>() - 1.0);
+    if share < 1e-3 && level < 1.0 {
+        return Ok(share);
     }
     let cause = "the total is a sum of the priors' poles, where the conditional law piles up beyond what floats resolve";
     Err(Error::LimitExceeded(cause.into()))

@@ -3,11 +3,14 @@
 mod closed;
 mod convolution;
 mod levels;
+mod normal_part;
+mod proposal;
 mod rejection;
 mod sequential;
+mod simplex;
 mod stratum;
 
-use crate::envelope::MAX_STORED;
+use crate::envelope::{Envelope, MAX_STORED};
 use crate::error::{Error, Result};
 use crate::numeric::Rng;
 use crate::options::Method;
@@ -95,6 +98,14 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// The evidence is the bound's mass times the probability of passing both tests.
+    fn evidence(self, ln_mass: f64) -> Evidence {
+        Evidence {
+            ln: ln_mass + self.remainder.ln() + self.fit.ln(),
+            error: (self.remainder.ln_variance() + self.fit.ln_variance()).sqrt(),
+        }
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             remainder: self.remainder.plus(other.remainder),
@@ -126,7 +137,30 @@ pub(crate) fn choose(problem: &Problem, method: Method) -> Result<Box<dyn Route>
     {
         return Ok(Box::new(tree));
     }
+    if let Some(uniforms) = simplex::Simplex::new(problem)? {
+        return Ok(Box::new(uniforms));
+    }
+    if let Some(many) = normal_part::NormalPart::new(problem)? {
+        return Ok(Box::new(many));
+    }
     Ok(Box::new(rejection::Rejection::new(problem)?))
+}
+
+/// Refuses before the work if a few terms show that `copies` envelopes of each would not fit.
+fn check_size(problem: &Problem, tolerance: f64, copies: usize) -> Result<()> {
+    let stride = problem.terms.len() / 16;
+    if stride < 16 {
+        return Ok(());
+    }
+    let pieces = problem.terms.iter().step_by(stride).take(16).map(|term| {
+        Envelope::new(term, &[term.span], 0.0, tolerance)
+            .pieces
+            .len()
+    });
+    count_pieces(
+        &mut 0,
+        pieces.sum::<usize>().saturating_mul(stride * copies),
+    )
 }
 
 /// Adds to a count of envelope pieces held in memory.
@@ -138,4 +172,14 @@ fn count_pieces(stored: &mut usize, more: usize) -> Result<()> {
     Err(Error::LimitExceeded(format!(
         "so many different priors need more than {MAX_STORED} envelope pieces"
     )))
+}
+
+/// An acceptance probability above 1 means that a density is not what it claimed to be.
+fn checked(chance: f64) -> Result<f64> {
+    if chance <= 1.01 {
+        return Ok(chance);
+    }
+    let cause =
+        "a density is NaN or rises above its envelope: a custom prior must list its inflections";
+    Err(Error::BadArgument(cause.into()))
 }

@@ -1,15 +1,16 @@
 //! Exact rejection sampling from tilted envelopes, for any priors. See `stratum` for the bound.
 
 use super::stratum::{Stratum, anchors};
-use super::{Evidence, Route, Tally, levels};
+use super::{Evidence, Route, Tally, checked, levels};
 use crate::error::{Error, Result, zeros};
 use crate::numeric::{Chooser, Rng, generator, ln_sum, uniform};
 use crate::problem::Problem;
+use crate::tilt;
 
 /// Set-up tries the sampler out until it has this many draws, or has used its budget of values.
 const PILOT_DRAWS: f64 = 32.0;
 const QUICK_BUDGET: f64 = 2e5;
-const FULL_BUDGET: f64 = 3e7;
+const FULL_BUDGET: f64 = 1e7;
 
 pub(super) struct Rejection {
     strata: Vec<Stratum>,
@@ -32,7 +33,8 @@ fn distance(anchors: &[f64], y: f64) -> f64 {
 
 impl Rejection {
     pub fn new(problem: &Problem) -> Result<Self> {
-        let anchors: Vec<_> = problem.terms.iter().map(anchors).collect();
+        super::check_size(problem, tilt::rejection_tolerance(problem), 1)?;
+        let anchors = anchors(problem);
         let whole = Stratum::new(problem, &anchors, (0.0, f64::INFINITY), 0.0)?;
         let whole = whole.ok_or_else(|| {
             Error::ImpossibleTotal("no values of the variables add up to it".into())
@@ -63,8 +65,13 @@ impl Rejection {
         }
         if sampler.pilot.fit.sum < 4.0 {
             let tries = sampler.pilot.remainder.count;
+            let tables = if problem.is_lattice() {
+                "the integers range too widely to tabulate their sums, and "
+            } else {
+                ""
+            };
             let cause = format!(
-                "the variables hardly ever add up to the total, if they can at all ({tries} tries)"
+                "{tables}the variables hardly ever add up to the total, if they can at all ({tries} tries)"
             );
             return Err(Error::LimitExceeded(cause));
         }
@@ -214,16 +221,6 @@ impl Rejection {
     }
 }
 
-/// An acceptance probability above 1 means that a density is not what it claimed to be.
-fn checked(chance: f64) -> Result<f64> {
-    if chance <= 1.01 {
-        return Ok(chance);
-    }
-    let cause =
-        "a density is NaN or rises above its envelope: a custom prior must list its inflections";
-    Err(Error::BadArgument(cause.into()))
-}
-
 impl Route for Rejection {
     fn name(&self) -> &'static str {
         if self.strata.iter().any(|stratum| stratum.levels.0 > 0.0) {
@@ -249,10 +246,6 @@ impl Route for Rejection {
     }
 
     fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
-        let Tally { remainder, fit } = self.pilot.plus(*tally);
-        Ok(Evidence {
-            ln: self.ln_mass + remainder.ln() + fit.ln(),
-            error: (remainder.ln_variance() + fit.ln_variance()).sqrt(),
-        })
+        Ok(self.pilot.plus(*tally).evidence(self.ln_mass))
     }
 }

@@ -9,14 +9,18 @@
 //! rescaling, it keeps the support of a bounded prior, and it gives unequal priors fitting shares.
 //! A heavy tail has no tilt that raises its mean; there the prior is stretched, as in the paper.
 
+use super::proposal::Proposal;
 use super::{Evidence, Mean, Route, Tally};
 use crate::envelope::Envelope;
 use crate::error::{Error, Result};
 use crate::law::Kind;
-use crate::numeric::{Rng, uniform};
+use crate::numeric::Rng;
 use crate::problem::Problem;
 use crate::term::{Span, Term};
 use crate::tilt;
+
+/// Most of the weights' variance comes from the last choice, so it is made among several candidates.
+const LAST_CANDIDATES: usize = 8;
 
 /// One term, at its place in the order of drawing.
 struct Stage {
@@ -27,6 +31,8 @@ struct Stage {
     rungs: Vec<(Envelope, f64, f64)>,
     /// The range of the sum of the later stages.
     later: Span,
+    /// The sum of the later stages' `end_powers`.
+    later_powers: Span,
 }
 
 pub(super) struct Sequential {
@@ -36,8 +42,6 @@ pub(super) struct Sequential {
     centre: usize,
     /// Whether the ladder ends at the untilted priors, which are stretched to go higher.
     stretched: bool,
-    /// Whether some variables are integers and some are not.
-    mixed: bool,
 }
 
 /// Tilts around `centre`. With m variables to come, the tilt strays by about 1 / sqrt(m) standard
@@ -67,8 +71,27 @@ fn stretches(term: &Term) -> bool {
         && term.y(term.law.low) == 0.0
 }
 
+/// At each end of its span, a term's density is the distance to this power, less 1. In a sum the
+/// powers add.
+fn end_powers(term: &Term) -> Span {
+    let power = |end: f64| {
+        term.poles
+            .iter()
+            .find(|pole| pole.at == end)
+            .map_or(1.0, |pole| pole.power)
+    };
+    (power(term.span.0), power(term.span.1))
+}
+
+fn add(sum: Span, count: f64, each: Span) -> Span {
+    (sum.0 + count * each.0, sum.1 + count * each.1)
+}
+
 impl Sequential {
     pub fn new(problem: &Problem, scaled: bool) -> Result<Self> {
+        let tolerance = (0.1 / (problem.free as f64).sqrt()).min(0.01)
+            * if problem.terms.len() <= 100 { 0.1 } else { 1.0 };
+        super::check_size(problem, tolerance, if scaled { 5 } else { 1 })?;
         let stretched = scaled && problem.terms.iter().all(stretches);
         let ceiling = if stretched { 0.0 } else { f64::INFINITY };
         let theta = if scaled {
@@ -102,6 +125,7 @@ impl Sequential {
                 start: start - term.count,
                 rungs: Vec::new(),
                 later: (0.0, 0.0),
+                later_powers: (0.0, 0.0),
             }
         });
         // The last variable has to take whatever is left: a continuous one, and the widest.
@@ -119,9 +143,8 @@ impl Sequential {
                 .then(rank(a).1.total_cmp(&rank(b).1))
         });
 
-        let tolerance = (0.1 / (problem.free as f64).sqrt()).min(0.01)
-            * if stages.len() <= 100 { 0.1 } else { 1.0 };
         let (mut later, mut later_means, mut stored) = ((0.0, 0.0), vec![0.0; thetas.len()], 0);
+        let mut powers = if scaled { (0.0, 0.0) } else { (1.0, 1.0) };
         for stage in stages.iter_mut().rev() {
             problem.cancel.check()?;
             let term = &problem.terms[stage.term];
@@ -134,60 +157,19 @@ impl Sequential {
                 *later_mean += count * mean;
             }
             stage.rungs[centre].0.check_precision()?;
-            stage.later = later;
-            later = (later.0 + count * term.span.0, later.1 + count * term.span.1);
+            (stage.later, stage.later_powers) = (later, powers);
+            (later, powers) = (
+                add(later, count, term.span),
+                add(powers, count, end_powers(term)),
+            );
         }
-        let mixed = !problem.is_lattice() && problem.terms.iter().any(|term| term.lattice);
         Ok(Self {
             stages,
             scaled,
             centre,
             stretched,
-            mixed,
         })
     }
-}
-
-/// Draws from an envelope, stretched about 0 and truncated to `span`. Returns the value and the log
-/// of the prior over the proposal, or `None` if the prior has no mass there.
-fn propose(
-    term: &Term,
-    envelope: &Envelope,
-    stretch: f64,
-    span: Span,
-    rng: &mut Rng,
-) -> Option<(f64, f64)> {
-    let below = if span.0 <= term.span.0 * stretch {
-        0.0
-    } else {
-        envelope.share_below(span.0 / stretch)
-    };
-    let end = if term.lattice {
-        span.1 + 1.0
-    } else {
-        span.1 / stretch
-    };
-    let share = envelope.share_below(end) - below;
-    if share > 1e-6 {
-        let (plain, piece) =
-            envelope.quantile((below + share * uniform(rng)).min(1.0 - f64::EPSILON));
-        let y = (plain * stretch).clamp(span.0, span.1);
-        let ln_ratio = if stretch == 1.0 {
-            envelope.ln_fit(term, piece, y) - envelope.theta * y
-        } else {
-            term.ln_density(y) - piece.at(plain)
-        };
-        return Some((y, ln_ratio + envelope.ln_mass + (share * stretch).ln()));
-    }
-    // So far out, the cumulative shares have too few digits. An envelope of the span alone has all.
-    let envelope = Envelope::new(term, &[span], envelope.theta, 0.05);
-    envelope.ln_mass.is_finite().then(|| {
-        let (y, piece) = envelope.sample(rng);
-        (
-            y,
-            envelope.ln_fit(term, piece, y) - envelope.theta * y + envelope.ln_mass,
-        )
-    })
 }
 
 impl Route for Sequential {
@@ -206,21 +188,13 @@ impl Route for Sequential {
     fn draw(&self, problem: &Problem, rng: &mut Rng, ys: &mut [f64], _: &mut Tally) -> Result<f64> {
         let (mut rest, mut ln_weight, mut rung, mut to_come) =
             (problem.total, 0.0, self.centre, problem.free);
+        let last = &problem.terms[self.stages[self.stages.len() - 1].term];
+        let candidates = if self.scaled { LAST_CANDIDATES } else { 1 };
         for stage in &self.stages {
             let term = &problem.terms[stage.term];
+            let powers = end_powers(term);
             for (done, y) in ys[stage.start..][..term.count].iter_mut().enumerate() {
                 let after = (term.count - done - 1) as f64;
-                let others = (
-                    stage.later.0 + after * term.span.0,
-                    stage.later.1 + after * term.span.1,
-                );
-                let mut span = (
-                    term.span.0.max(rest - others.1),
-                    term.span.1.min(rest - others.0),
-                );
-                if self.mixed && term.lattice {
-                    span = (span.0.ceil(), span.1.floor());
-                }
                 let excess =
                     |rung: usize| (after + 1.0) * stage.rungs[rung].1 + stage.rungs[rung].2 - rest;
                 while rung > 0 && excess(rung) + excess(rung - 1) > 0.0 {
@@ -236,18 +210,28 @@ impl Route for Sequential {
                     1.0
                 };
                 to_come -= 1;
-                let drawn = if to_come == 0 {
-                    let y = rest.clamp(term.span.0, term.span.1);
-                    Some((y, term.ln_density(y)))
-                } else if span.0 <= span.1 {
-                    propose(term, &stage.rungs[rung].0, stretch, span, rng)
-                } else {
-                    None
+                if to_come == 0 {
+                    *y = rest.clamp(term.span.0, term.span.1);
+                    break;
+                }
+                let proposal = Proposal {
+                    term,
+                    envelope: &stage.rungs[rung].0,
+                    stretch,
+                    rest,
+                    others: add(stage.later, after, term.span),
+                    powers: add(stage.later_powers, after, powers),
                 };
-                let ln_ratio;
-                (*y, ln_ratio) = drawn.unwrap_or((span.0.min(term.span.1), f64::NEG_INFINITY));
-                ln_weight += ln_ratio;
-                rest -= *y;
+                let step = if to_come == 1 {
+                    proposal.draw_with_last(last, candidates, rng)
+                } else {
+                    proposal.draw(rng)
+                };
+                let Some(step) = step else {
+                    return Ok(f64::NEG_INFINITY);
+                };
+                (*y, rest) = (step.y, step.rest);
+                ln_weight += step.ln_ratio;
             }
         }
         Ok(if ln_weight < f64::INFINITY {

@@ -7,28 +7,32 @@
 //!
 //! One bound for the whole law is useless when every density has a pole, and when a heavy tail puts
 //! the total on one variable. Then the law is cut into strata by its *level*: the greatest distance
-//! of any such variable from its poles, or from its bulk. Within a stratum the variable that sets
+//! of any such variable from its poles or its mode. Within a stratum the variable that sets
 //! the level is the taker, which keeps it off the poles, and all others stay below the level, which
 //! makes their tails light enough to tilt.
 
 use crate::envelope::{Envelope, Moments};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::numeric::{Chooser, ln_sum};
 use crate::problem::{Problem, allowed};
 use crate::term::{Span, Term};
 use crate::tilt;
 
-/// The points from which a term's distance is measured: none if it does not count for the level.
-pub(super) fn anchors(term: &Term) -> Vec<f64> {
-    if term.poles.is_empty() && term.is_heavy() {
-        return vec![
-            term.y(term.law.location_and_scale().0)
-                .clamp(term.span.0, term.span.1),
-        ];
-    }
-    let mut poles: Vec<f64> = term.poles.iter().map(|pole| pole.at).collect();
-    poles.sort_by(f64::total_cmp);
-    poles
+/// For each term, the points from which its distance is measured: none if it does not count for
+/// the level. Beside continuous variables an integer does not, since it cannot be the taker.
+pub(super) fn anchors(problem: &Problem) -> Vec<Vec<f64>> {
+    let lattice = problem.is_lattice();
+    let anchors = problem.terms.iter().map(|term| {
+        let spikes = if term.lattice == lattice {
+            term.law.spikes()
+        } else {
+            Vec::new()
+        };
+        let mut anchors: Vec<f64> = spikes.into_iter().map(|x| term.y(x)).collect();
+        anchors.sort_by(f64::total_cmp);
+        anchors
+    });
+    anchors.collect()
 }
 
 /// The parts of a term's span whose distance from the nearest anchor lies in `levels`.
@@ -168,10 +172,24 @@ impl Stratum {
             )?;
             Ok(stratum.derivatives(problem))
         })?;
-        // Every variable's misfit multiplies the tries, by about exp(0.3) in all.
-        let tolerance = (0.3 / problem.free as f64).min(0.01);
-        let stratum = Self::tilted(problem, &layout, levels, theta, tolerance)?;
-        Ok((stratum.ln_mass > f64::NEG_INFINITY).then_some(stratum))
+        let stratum = Self::tilted(
+            problem,
+            &layout,
+            levels,
+            theta,
+            tilt::rejection_tolerance(problem),
+        )?;
+        let empty = stratum.takers.is_empty()
+            || stratum
+                .envelopes
+                .iter()
+                .any(|envelope| envelope.ln_mass == f64::NEG_INFINITY);
+        if !empty && stratum.ln_mass.is_nan() {
+            return Err(Error::LimitExceeded(
+                "the densities overflow 64-bit floats".into(),
+            ));
+        }
+        Ok((!empty).then_some(stratum))
     }
 
     fn tilted(

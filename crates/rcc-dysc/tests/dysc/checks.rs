@@ -151,3 +151,21 @@ pub fn assert_evidence(draws: &Draws, expected: f64, rounding: f64) {
         "{found} ± {error}, not {expected}"
     );
 }
+
+pub fn beta(a: f64, b: f64) -> Prior {
+    Family::Beta { a, b }.into()
+}
+
+pub fn binomial(n: u64, p: f64) -> Prior {
+    Family::Binomial { n, p }.into()
+}
+
+pub fn negative_binomial(r: f64, p: f64) -> Prior {
+    Family::NegativeBinomial { r, p }.into()
+}
+
+pub fn route(priors: &[Prior], total: f64) -> &'static str {
+    Sampler::new(priors, total, &Options::default())
+        .unwrap()
+        .route()
+}

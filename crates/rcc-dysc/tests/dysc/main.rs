@@ -1,4 +1,8 @@
 //! Seeded tests through the public interface, in one binary.
 
 mod checks;
+mod custom;
+mod extremes;
+mod interface;
+mod references;
 mod table;

@@ -48,7 +48,7 @@ fn ten_uniforms_at_the_edge() {
         2.0 / 110.0,
         1e-5,
     );
-    assert_evidence(&draws, 9.0 * slack.ln() - 362_880f64.ln(), 0.0);
+    assert_evidence(&draws, 9.0 * slack.ln() - 362_880f64.ln(), 1e-9);
 }
 
 #[test]

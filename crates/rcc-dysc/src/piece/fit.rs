@@ -1,44 +1,7 @@
-//! One piece of an envelope: an exponential that lies above a tilted density on an interval.
+//! Fitting a piece over a density, and cutting one that fits badly.
 
-use crate::law::Kind;
+use super::{Piece, Shape};
 use crate::term::{Pole, Term};
-
-/// On the lattice a piece covers `low..=high`, and its distribution is the floor of the continuous
-/// one on an interval one longer.
-#[derive(Clone, Copy)]
-pub(crate) struct Piece {
-    pub low: f64,
-    pub high: f64,
-    /// The log of the bound at the higher end.
-    pub top: f64,
-    /// The slope of the log of the bound.
-    slope: f64,
-    /// `expm1(-|slope| width)`.
-    fall: f64,
-    pub ln_mass: f64,
-    /// An estimate of the share of the mass that lies under the density.
-    pub fit: f64,
-    shape: Shape,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    Continuous,
-    Lattice,
-    /// The density itself next to a pole, on an interval too short for anything else to vary.
-    Power(f64),
-}
-
-/// The mean and variance of the density `exp(-z t)` on [0, 1].
-fn unit_moments(z: f64, fall: f64) -> (f64, f64) {
-    if z < 1e-2 {
-        return (0.5 - z / 12.0, 1.0 / 12.0);
-    }
-    (
-        1.0 / z + (1.0 + fall) / fall,
-        1.0 / (z * z) - (1.0 + fall) / (fall * fall),
-    )
-}
 
 impl Piece {
     /// The bound on `term`'s density times `exp(theta y)` over an interval without a knot: the
@@ -102,7 +65,7 @@ impl Piece {
         };
         if piece.ln_mass.is_nan() {
             piece = Self::line(low, high, f64::NEG_INFINITY, 0.0, shape);
-        } else if low < high && !matches!(term.law.kind, Kind::Uniform) {
+        } else if low < high && !term.law.is_linear() {
             // Two-point quadrature against the piece's own distribution.
             let (mean, variance) = piece.moments();
             let (left, right) = (mean - variance.sqrt(), mean + variance.sqrt());
@@ -162,34 +125,6 @@ impl Piece {
         best
     }
 
-    fn line(low: f64, high: f64, top: f64, slope: f64, shape: Shape) -> Self {
-        let mut piece = Self {
-            low,
-            high,
-            top,
-            slope,
-            fall: 0.0,
-            ln_mass: 0.0,
-            fit: 1.0,
-            shape,
-        };
-        let (rate, width) = (slope.abs(), piece.width());
-        let length = if rate * width < 1e-17 {
-            piece.slope = 0.0;
-            width
-        } else {
-            piece.fall = (-rate * width).exp_m1();
-            -piece.fall
-                / if shape == Shape::Lattice {
-                    -(-rate).exp_m1()
-                } else {
-                    rate
-                }
-        };
-        piece.ln_mass = top + length.ln();
-        piece
-    }
-
     /// The sliver between a pole and `edge`.
     pub fn pole(term: &Term, theta: f64, pole: Pole, edge: f64) -> Self {
         let ln_mass =
@@ -204,112 +139,6 @@ impl Piece {
             fit: 1.0,
             shape: Shape::Power(pole.power),
         }
-    }
-
-    pub fn is_pole(&self) -> bool {
-        matches!(self.shape, Shape::Power(_))
-    }
-
-    #[inline]
-    fn width(&self) -> f64 {
-        self.high - self.low
-            + if self.shape == Shape::Lattice {
-                1.0
-            } else {
-                0.0
-            }
-    }
-
-    /// The end at which the bound is highest.
-    #[inline]
-    pub fn peak(&self) -> f64 {
-        if self.slope > 0.0 {
-            self.high
-        } else {
-            self.low
-        }
-    }
-
-    /// The log of the bound at y.
-    #[inline]
-    pub fn at(&self, y: f64) -> f64 {
-        self.top + self.slope * (y - self.peak())
-    }
-
-    /// The part of the piece where the log of the bound is at least `height`, which is below `top`.
-    pub fn above(&self, height: f64) -> (f64, f64) {
-        let reach = (self.top - height) / self.slope.abs();
-        (
-            self.low.max(self.peak() - reach),
-            self.high.min(self.peak() + reach),
-        )
-    }
-
-    /// The mean and variance of the piece's distribution.
-    pub fn moments(&self) -> (f64, f64) {
-        if self.is_pole() || self.low == self.high {
-            return (self.peak(), 0.0);
-        }
-        let (rate, width) = (self.slope.abs(), self.width());
-        let (mean, variance) = unit_moments(rate * width, self.fall);
-        let (mut mean, mut variance) = (mean * width, variance * width * width);
-        if self.shape == Shape::Lattice {
-            let fraction = unit_moments(rate, (-rate).exp_m1());
-            (mean, variance) = (
-                (mean - fraction.0).max(0.0),
-                (variance - fraction.1).max(0.0),
-            );
-        }
-        (
-            if self.slope > 0.0 {
-                self.high - mean
-            } else {
-                self.low + mean
-            },
-            variance,
-        )
-    }
-
-    /// The point that has the share `u` of the mass between itself and the peak.
-    #[inline]
-    pub fn quantile(&self, u: f64) -> f64 {
-        let distance = match self.shape {
-            Shape::Power(power) => self.width() * u.powf(1.0 / power),
-            _ if self.slope == 0.0 => u * self.width(),
-            _ => -(u * self.fall).ln_1p() / self.slope.abs(),
-        };
-        let distance = if self.shape == Shape::Lattice {
-            distance.floor()
-        } else {
-            distance
-        };
-        if self.slope > 0.0 {
-            (self.high - distance).max(self.low)
-        } else {
-            (self.low + distance).min(self.high)
-        }
-    }
-
-    /// Whether `quantile` runs from `high` down to `low`.
-    pub fn rises(&self) -> bool {
-        self.slope > 0.0
-    }
-
-    /// The share of the mass strictly below y.
-    pub fn share_below(&self, y: f64) -> f64 {
-        let width = self.width();
-        let before = (y - self.low).clamp(0.0, width);
-        let distance = if self.rises() {
-            (self.high - y + (width - (self.high - self.low))).clamp(0.0, width)
-        } else {
-            before
-        };
-        let share = match self.shape {
-            Shape::Power(power) => (distance / width).powf(power),
-            _ if self.slope == 0.0 => distance / width,
-            _ => (-self.slope.abs() * distance).exp_m1() / self.fall,
-        };
-        if self.rises() { 1.0 - share } else { share }
     }
 
     /// Where to cut the piece in two, if it can be cut. Distances from 0 or a pole are halved on a

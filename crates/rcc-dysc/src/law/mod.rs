@@ -1,0 +1,219 @@
+//! A validated prior: its support, its log density and the shape of that log density.
+
+mod validate;
+
+use std::sync::Arc;
+
+use crate::numeric::{ln_binomial, ln_poisson, times_ln};
+use crate::prior::Density;
+
+const INFINITY: f64 = f64::INFINITY;
+
+/// The families that remain once special cases are written as general ones.
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Normal {
+        mean: f64,
+        std: f64,
+    },
+    Gamma {
+        shape: f64,
+        scale: f64,
+    },
+    LogNormal {
+        mu: f64,
+        sigma: f64,
+    },
+    Beta {
+        a: f64,
+        b: f64,
+    },
+    Uniform,
+    Poisson {
+        mean: f64,
+    },
+    Binomial {
+        n: f64,
+        p: f64,
+    },
+    NegativeBinomial {
+        r: f64,
+        p: f64,
+    },
+    Table {
+        first: f64,
+        ln_probabilities: Arc<[f64]>,
+    },
+    Custom(Arc<dyn Density>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Law {
+    pub kind: Kind,
+    pub low: f64,
+    pub high: f64,
+    pub integer: bool,
+    /// Whether the bounds cut off any probability.
+    pub truncated: bool,
+    /// The part of the log density that does not depend on x.
+    pub constant: f64,
+}
+
+impl Law {
+    pub fn ln_density(&self, x: f64) -> f64 {
+        self.ln_density_at(x, self.pivot() - x)
+    }
+
+    /// The point from which the density needs its distance to more digits than x has.
+    pub fn pivot(&self) -> f64 {
+        if let Kind::Normal { mean, .. } = self.kind {
+            mean
+        } else {
+            1.0
+        }
+    }
+
+    /// The log density at x. `offset` is `pivot - x`, which the caller may know to more digits.
+    pub fn ln_density_at(&self, x: f64, offset: f64) -> f64 {
+        let variable = match self.kind {
+            Kind::Normal { std, .. } => -0.5 * (offset / std).powi(2),
+            Kind::Gamma { shape, scale } => times_ln(shape - 1.0, x / scale) - x / scale,
+            Kind::LogNormal { .. } if x <= 0.0 => -INFINITY,
+            Kind::LogNormal { mu, sigma } => -x.ln() - 0.5 * ((x.ln() - mu) / sigma).powi(2),
+            Kind::Beta { a, b } => times_ln(a - 1.0, x) + times_ln(b - 1.0, offset.max(0.0)),
+            Kind::Uniform => 0.0,
+            Kind::Poisson { mean } => ln_poisson(x, mean),
+            Kind::Binomial { n, p } => ln_binomial(x, n - x, p),
+            Kind::NegativeBinomial { r, p } => (r / (r + x)).ln() + ln_binomial(r, x, p),
+            Kind::Table {
+                first,
+                ref ln_probabilities,
+            } => ln_probabilities[(x - first) as usize],
+            Kind::Custom(ref density) => density.ln_density(x),
+        };
+        variable + self.constant
+    }
+
+    /// The derivative of the log density, or its step from x to x + 1 for an integer law.
+    pub fn slope(&self, x: f64, offset: f64) -> f64 {
+        let over = |a: f64, x: f64| if a == 0.0 { 0.0 } else { a / x };
+        match self.kind {
+            Kind::Normal { std, .. } => offset / std / std,
+            Kind::Gamma { shape, scale } => over(shape - 1.0, x) - 1.0 / scale,
+            Kind::LogNormal { mu, sigma } => -(1.0 + (x.ln() - mu) / (sigma * sigma)) / x,
+            Kind::Beta { a, b } => over(a - 1.0, x) - over(b - 1.0, offset.max(0.0)),
+            Kind::Uniform => 0.0,
+            Kind::Poisson { mean } => (mean / (x + 1.0)).ln(),
+            Kind::Binomial { n, p } => ((n - x) / (x + 1.0) * (p / (1.0 - p))).ln(),
+            Kind::NegativeBinomial { r, p } => ((x + r) / (x + 1.0)).ln() + (-p).ln_1p(),
+            Kind::Table { .. } | Kind::Custom(_) => f64::NAN,
+        }
+    }
+
+    /// Whether the log density is a straight line.
+    pub fn is_linear(&self) -> bool {
+        matches!(self.kind, Kind::Uniform | Kind::Gamma { shape: 1.0, .. })
+    }
+
+    /// The points around which the density is far taller than it is wide, so that a variable there is
+    /// ill suited to take a remainder: poles, what bounds leave of them, and the mode of a heavy tail.
+    pub fn spikes(&self) -> Vec<f64> {
+        let ends = |at_low: bool, at_high: bool| {
+            [(at_low, self.low), (at_high, self.high)]
+                .into_iter()
+                .filter_map(|(is, end)| is.then_some(end))
+                .collect::<Vec<_>>()
+        };
+        match self.kind {
+            Kind::Gamma { shape: a, .. } | Kind::NegativeBinomial { r: a, .. } => {
+                ends(a < 1.0, false)
+            }
+            Kind::Beta { a, b } => ends(a < 1.0, b < 1.0),
+            Kind::LogNormal { mu, sigma } => {
+                vec![(mu - sigma * sigma).exp().clamp(self.low, self.high)]
+            }
+            Kind::Custom(_) => {
+                let poles = ends(
+                    self.pole(self.low).is_some(),
+                    self.pole(self.high).is_some(),
+                );
+                if poles.is_empty() {
+                    vec![self.location_and_scale().0]
+                } else {
+                    poles
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the log density is concave at x, where that is known.
+    pub fn is_concave(&self, x: f64) -> Option<bool> {
+        Some(match self.kind {
+            Kind::Gamma { shape: a, .. } | Kind::NegativeBinomial { r: a, .. } => a >= 1.0,
+            Kind::LogNormal { mu, sigma } => x.ln() < mu + 1.0 - sigma * sigma,
+            Kind::Beta { a, b } if (a - 1.0) * (b - 1.0) >= 0.0 => a + b >= 2.0,
+            Kind::Beta { a, b } => (a - 1.0) * (1.0 - x).powi(2) + (b - 1.0) * x * x >= 0.0,
+            Kind::Table { .. } | Kind::Custom(_) => return None,
+            _ => true,
+        })
+    }
+
+    /// Where the log density turns from concave to convex or back, where that is known.
+    pub fn inflections(&self) -> Option<Vec<f64>> {
+        Some(match self.kind {
+            Kind::LogNormal { mu, sigma } => vec![(mu + 1.0 - sigma * sigma).exp()],
+            Kind::Beta { a, b } if (a - 1.0) * (b - 1.0) < 0.0 => {
+                vec![1.0 / (1.0 + ((1.0 - b) / (a - 1.0)).sqrt())]
+            }
+            Kind::Custom(ref density) => return density.inflections(),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Roughly where the bulk lies and how wide it is. Only speed depends on these.
+    pub fn location_and_scale(&self) -> (f64, f64) {
+        let (location, scale) = match self.kind {
+            Kind::Normal { mean, std } => (mean, std),
+            Kind::Gamma { shape, scale } => (shape * scale, shape.max(1.0).sqrt() * scale),
+            Kind::LogNormal { mu, sigma } => (mu.exp(), mu.exp() * sigma.min(1.0)),
+            Kind::Beta { a, b } => (a / (a + b), (a * b / (a + b + 1.0)).sqrt() / (a + b)),
+            Kind::Uniform | Kind::Table { .. } => (self.low, self.high - self.low),
+            Kind::Poisson { mean } => (mean, mean.sqrt()),
+            Kind::Binomial { n, p } => (n * p, (n * p * (1.0 - p)).sqrt()),
+            Kind::NegativeBinomial { r, p } => (r * (1.0 - p) / p, (r * (1.0 - p)).sqrt() / p),
+            Kind::Custom(ref density) => density.location_and_scale(),
+        };
+        (
+            location.clamp(self.low, self.high),
+            scale.min(self.high - self.low),
+        )
+    }
+
+    /// The α for which the density is `distance^(α - 1)` next to an end, if it is infinite there.
+    pub fn pole(&self, end: f64) -> Option<f64> {
+        if self.integer || end.is_infinite() || self.ln_density(end) != INFINITY {
+            return None;
+        }
+        Some(match self.kind {
+            Kind::Gamma { shape, .. } => shape,
+            Kind::Beta { a, b } => {
+                if end == 0.0 {
+                    a
+                } else {
+                    b
+                }
+            }
+            _ => {
+                let step = (1e-60 * self.location_and_scale().1).max(1e-12 * end.abs());
+                let near = if end == self.low {
+                    end + step
+                } else {
+                    end - step
+                };
+                let far = end + 2.0 * (near - end);
+                1.0 + (self.ln_density(far) - self.ln_density(near)) / 2f64.ln()
+            }
+        })
+    }
+}

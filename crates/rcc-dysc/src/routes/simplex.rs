@@ -1,0 +1,178 @@
+//! Exact rejection sampling for uniform priors, in which many variables take the remainder.
+//!
+//! Tilted, a uniform is an exponential cut off at its width. The m widest hardly notice the cut, so
+//! they share the remainder R as a uniform point of a simplex, whose tilted volume is
+//! `R^(m-1) exp(-|θ| R) / (m-1)!`. A try must pass a test against the peak of that, and leave each
+//! of them within its width. With loose bounds m is k, and the first try passes. With tight ones m
+//! is 1, as for any other priors.
+
+use std::f64::consts::TAU;
+
+use rand_distr::{Distribution, Exp1};
+use statrs::function::gamma::ln_gamma;
+
+use super::{Evidence, Route, Tally, normal_part};
+use crate::error::{Result, reserved, zeros};
+use crate::law::Kind;
+use crate::numeric::{Rng, Sum, generator, times_ln, uniform};
+use crate::piece::Piece;
+use crate::problem::Problem;
+use crate::tilt;
+
+/// Beyond this many tries a draw, the normal part is quicker.
+const MOST_TRIES: f64 = 100.0;
+/// Set-up makes draws of this many values, which steady the evidence of a call that makes few.
+const PILOT_VALUES: usize = 1000;
+
+pub(super) struct Simplex {
+    /// Each free value's index and tilted density, widest first.
+    variables: Vec<(usize, Piece)>,
+    takers: usize,
+    theta: f64,
+    /// What the variables' distances from the ends that the tilt favours add up to.
+    distance: f64,
+    ln_top: f64,
+    ln_mass: f64,
+    pilot: Tally,
+}
+
+impl Simplex {
+    /// `None` for other priors, and where the normal part would do better.
+    pub fn new(problem: &Problem) -> Result<Option<Self>> {
+        if !problem
+            .terms
+            .iter()
+            .all(|term| matches!(term.law.kind, Kind::Uniform))
+        {
+            return Ok(None);
+        }
+        let theta = tilt::centre(problem)?;
+        let mut variables = reserved(problem.free)?;
+        variables.extend(
+            problem
+                .each()
+                .map(|term| Piece::new(term, theta, term.span.0, term.span.1))
+                .enumerate(),
+        );
+        variables.sort_by(|(_, a), (_, b)| (b.high - b.low).total_cmp(&(a.high - a.low)));
+        let mut sampler = Self {
+            variables,
+            takers: 0,
+            theta,
+            distance: 0.0,
+            ln_top: 0.0,
+            ln_mass: 0.0,
+            pilot: Tally::default(),
+        };
+        let (mut distance, mut ln_masses, mut variance) =
+            (Sum::default(), -theta * problem.total, 0.0);
+        distance.add(problem.total);
+        for (_, piece) in &sampler.variables {
+            distance.add(-sampler.end(piece));
+            ln_masses += piece.ln_mass;
+            variance += piece.moments().1;
+        }
+        sampler.distance = distance.value().abs();
+
+        // The number of takers that makes the bound least.
+        let (mut ln_tops, mut ln_least) = (0.0, f64::INFINITY);
+        for (others, (_, piece)) in sampler.variables.iter().enumerate() {
+            let (takers, power) = (others + 1, others as f64);
+            let peak = if takers == problem.free {
+                sampler.distance
+            } else {
+                (power / theta.abs()).min(sampler.distance)
+            };
+            let ln_top = times_ln(power, peak) - theta.abs() * peak;
+            ln_tops += piece.top - piece.ln_mass;
+            let ln_bound = ln_tops + ln_top - ln_gamma(power + 1.0);
+            if ln_bound < ln_least {
+                (ln_least, sampler.takers, sampler.ln_top) = (ln_bound, takers, ln_top);
+            }
+        }
+        sampler.ln_mass = ln_masses + ln_least;
+        if problem.free >= normal_part::MIN_VARIABLES
+            && ln_least.exp() * (TAU * variance).sqrt() > MOST_TRIES
+        {
+            return Ok(None);
+        }
+        let (mut ys, mut rng, mut pilot) = (
+            zeros(problem.free)?,
+            generator(0, u64::MAX),
+            Tally::default(),
+        );
+        while pilot.fit.sum < (PILOT_VALUES / problem.free).max(1) as f64 {
+            sampler.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
+        }
+        Ok(Some(Self { pilot, ..sampler }))
+    }
+
+    /// The end of a variable's span that the tilt favours.
+    #[inline]
+    fn end(&self, piece: &Piece) -> f64 {
+        if self.theta > 0.0 {
+            piece.high
+        } else {
+            piece.low
+        }
+    }
+
+    fn try_once(
+        &self,
+        problem: &Problem,
+        rng: &mut Rng,
+        ys: &mut [f64],
+        tally: &mut Tally,
+    ) -> Result<bool> {
+        problem.cancel.check()?;
+        let (takers, others) = self.variables.split_at(self.takers);
+        let mut rest = self.distance;
+        for (index, piece) in others {
+            ys[*index] = piece.sample(rng);
+            rest -= (ys[*index] - self.end(piece)).abs();
+        }
+        let ln_volume = times_ln((self.takers - 1) as f64, rest) - self.theta.abs() * rest;
+        let chance = if rest > 0.0 {
+            (ln_volume - self.ln_top).exp()
+        } else {
+            0.0
+        };
+        tally.remainder.add(chance);
+        if uniform(rng) >= chance {
+            return Ok(false);
+        }
+        let mut sum = 0.0;
+        for (index, _) in takers {
+            ys[*index] = Exp1.sample(rng);
+            sum += ys[*index];
+        }
+        let scale = if self.theta > 0.0 { -rest } else { rest } / sum;
+        let inside = takers.iter().all(|(index, piece)| {
+            ys[*index] = self.end(piece) + scale * ys[*index];
+            (piece.low..=piece.high).contains(&ys[*index])
+        });
+        tally.fit.add(f64::from(inside));
+        Ok(inside)
+    }
+}
+
+impl Route for Simplex {
+    fn name(&self) -> &'static str {
+        "simplex"
+    }
+
+    fn draw(
+        &self,
+        problem: &Problem,
+        rng: &mut Rng,
+        ys: &mut [f64],
+        tally: &mut Tally,
+    ) -> Result<f64> {
+        while !self.try_once(problem, rng, ys, tally)? {}
+        Ok(0.0)
+    }
+
+    fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
+        Ok(self.pilot.plus(*tally).evidence(self.ln_mass))
+    }
+}
