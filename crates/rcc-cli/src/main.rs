@@ -3,6 +3,7 @@
 mod arrays;
 mod coding;
 mod decode;
+mod dysc;
 mod encode;
 mod gaussians;
 mod output;
@@ -25,6 +26,8 @@ enum Command {
     Decode(decode::Args),
     /// Encode and decode, then print the KL, the size, how faithful the sample is, and the times
     Roundtrip(roundtrip::Args),
+    /// Draw independent variables given their sum
+    Dysc(dysc::Args),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Ok(Command::Encode(args)) => encode::run(&args),
         Ok(Command::Decode(args)) => decode::run(&args),
         Ok(Command::Roundtrip(args)) => roundtrip::run(&args),
+        Ok(Command::Dysc(args)) => dysc::run(&args),
         Err(error) => return terminal::usage(&error),
     };
     match outcome {

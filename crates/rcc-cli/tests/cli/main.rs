@@ -1,6 +1,7 @@
 //! Runs the binary on files that the tests make.
 
 mod commands;
+mod dysc;
 mod files;
 mod formats;
 mod outputs;
