@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Builds target/java/rcc.jar, with the native library for this machine inside, and its javadoc.
+#
+#     bindings/java/build.sh [FOLDER]
+#
+# With FOLDER, such as target/release, the librcc.a there is used and no Rust is built.
+# It needs a C compiler and a JDK from 17: that of JAVA_HOME, or else the one on the PATH.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$here/../.." && pwd)
+target=${CARGO_TARGET_DIR:-$root/target}
+out=$target/java
+
+built=${1:-$target/release}
+if [ $# -eq 0 ]; then
+    cargo build --release -p rcc-ffi --manifest-path "$root/Cargo.toml" --target-dir "$target"
+fi
+
+settings=$("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1)
+property() { sed -n "s/^ *$1 = //p" <<<"$settings"; }
+jdk=$(property java.home)
+# Library.java finds the folder from the same two properties.
+platform=$(echo "$(property os.name)-$(property os.arch)" | tr -d ' ' | tr '[:upper:]' '[:lower:]')
+version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+
+case $platform in
+    linux-*)
+        headers=linux file=librcc_jni.so
+        # nodelete: Rust's thread-local destructors may run after the class loader is gone.
+        link=(-s -Xlinker --version-script="$here/src/main/c/exports.map"
+            '-Wl,--gc-sections,-z,defs,-z,nodelete,-z,noexecstack' -lpthread -ldl -lm)
+        ;;
+    macosx-*)
+        headers=darwin file=librcc_jni.dylib
+        link=('-Wl,-dead_strip,-exported_symbol,_Java_rcc_*,-exported_symbol,_JNI_OnLoad')
+        ;;
+    *)
+        echo "build.sh builds on Linux and macOS, but this is $platform" >&2
+        exit 1
+        ;;
+esac
+
+rm -rf "$out"
+mkdir -p "$out/classes/rcc/native/$platform"
+sources=("$here"/src/main/java/module-info.java "$here"/src/main/java/rcc/*.java)
+"$jdk/bin/javac" --release 17 -g -Xlint:all -Werror -h "$out/include" -d "$out/classes" "${sources[@]}"
+"${CC:-cc}" -std=c11 -O2 -Wall -Wextra -Wmissing-prototypes -Werror -pedantic -shared -fPIC \
+    -I"$root/include" -I"$out/include" -I"$jdk/include" -I"$jdk/include/$headers" \
+    "$here"/src/main/c/*.c "$built/librcc.a" "${link[@]}" -o "$out/classes/rcc/native/$platform/$file"
+
+mkdir "$out/classes/META-INF"
+cp "$root"/LICENSE-* "$out/classes/META-INF"
+"$jdk/bin/jar" --create --file "$out/rcc.jar" --module-version "$version" -C "$out/classes" .
+"$jdk/bin/javadoc" -quiet -Xdoclint:all -Werror -d "$out/javadoc" "${sources[@]}"
+echo "built $out/rcc.jar for $platform"

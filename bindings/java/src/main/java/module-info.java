@@ -1,0 +1,4 @@
+/** Reverse channel coding, and sampling given a sum. */
+module rcc {
+    exports rcc;
+}

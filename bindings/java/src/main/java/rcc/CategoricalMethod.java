@@ -1,0 +1,19 @@
+package rcc;
+
+/** How a categorical step is sent. The decoder reads it from the message. */
+public enum CategoricalMethod {
+    // The ordinals are the RCC_CATEGORICAL_ numbers of rcc.h.
+
+    /** The Poisson functional representation without a search. Exact and fastest. */
+    AUTO,
+    /** Rejection sampling. Exact. */
+    RS,
+    /** Greedy rejection sampling. Exact. */
+    GREEDY,
+    /** Minimal random coding. Approximate. */
+    MRC,
+    /** The Poisson functional representation. Exact. */
+    PFR,
+    /** Ordered random coding. Approximate. */
+    ORC
+}

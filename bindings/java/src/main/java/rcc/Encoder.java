@@ -1,0 +1,169 @@
+package rcc;
+
+import java.util.Objects;
+
+/**
+ * Writes a sequence of steps into one message. Every step gets fresh randomness, and its prior may
+ * depend on the samples before it. A refused step leaves the encoder as it was.
+ *
+ * <p>An encoder serves one call at a time, from any thread; a second call meanwhile throws
+ * {@link StateException}. {@link #klBits}, {@link #progress}, {@link #cancel} and {@link #close}
+ * may be called beside a running step.
+ */
+public final class Encoder implements AutoCloseable {
+    private final Handle handle;
+    private volatile double klBits;
+
+    /**
+     * Starts a message with the default options.
+     *
+     * @param seed any 64 bits; messages whose samples should be independent need different seeds
+     */
+    public Encoder(long seed) {
+        this(seed, Options.DEFAULT);
+    }
+
+    /**
+     * Starts a message.
+     *
+     * @param seed any 64 bits; messages whose samples should be independent need different seeds
+     * @param options the settings
+     */
+    public Encoder(long seed, Options options) {
+        long pointer = Native.encoderNew(
+                seed, options.method().ordinal(), options.effort(), options.threads(), options.check());
+        handle = new Handle("encoder", pointer, Native::encoderCancel, Native::encoderFree);
+    }
+
+    /**
+     * Sends a sample with as many elements as the arrays have, or one if all four are scalars.
+     *
+     * @param target what the sample follows
+     * @param prior what the decoder knows
+     * @return the sample that the decoder will get
+     */
+    public double[] gaussian(Gaussian target, Gaussian prior) {
+        int count = Values.longest(1, target.mean(), target.std(), prior.mean(), prior.std());
+        return gaussian(target, prior, count);
+    }
+
+    /**
+     * Sends a sample of {@code count} elements.
+     *
+     * @param target what the sample follows
+     * @param prior what the decoder knows
+     * @param count the number of elements, and the length of every array
+     * @return the sample that the decoder will get
+     */
+    public double[] gaussian(Gaussian target, Gaussian prior, int count) {
+        return handle.call(encoder -> {
+            double[] sample = new double[Check.size(count, Native.MAX_ELEMENTS, "count")];
+            klBits += Native.encoderGaussian(
+                    encoder, target.mean(), target.std(), prior.mean(), prior.std(), sample);
+            return sample;
+        });
+    }
+
+    /**
+     * Sends one symbol for each row of the longer array, exactly and without a search.
+     *
+     * @param q the target's probabilities: row after row, or one row for all, or a scalar for
+     *     uniform rows; rows need not sum to 1
+     * @param p the prior's, likewise
+     * @param symbols the length of a row
+     * @return the symbols that the decoder will get, from 0
+     */
+    public int[] categorical(Values q, Values p, int symbols) {
+        return categorical(q, p, symbols, Values.rows(symbols, q, p), CategoricalMethod.AUTO, 0);
+    }
+
+    /**
+     * Sends one symbol for each of {@code rows} rows.
+     *
+     * @param q the target's probabilities, as in {@link #categorical(Values, Values, int)}
+     * @param p the prior's
+     * @param symbols the length of a row
+     * @param rows the number of rows
+     * @param method how to send them
+     * @param candidates for an exact search, the limit for a row, where reaching it throws
+     *     {@link LimitException} and 0 means 2^26; for an approximate one, the number to choose
+     *     among, where 0 takes enough to keep the total variation under 2^-8
+     * @return the symbols that the decoder will get, from 0
+     */
+    public int[] categorical(
+            Values q, Values p, int symbols, int rows, CategoricalMethod method, long candidates) {
+        Objects.requireNonNull(q, "q");
+        Objects.requireNonNull(p, "p");
+        Check.atLeast(symbols, 1, "symbols");
+        Check.atLeast(candidates, 0, "candidates");
+        return handle.call(encoder -> {
+            int[] samples = new int[Check.size(rows, Native.MAX_ROWS, "rows")];
+            Native.encoderCategorical(encoder, q, p, symbols, method.ordinal(), candidates, samples);
+            return samples;
+        });
+    }
+
+    /** {@return the shared randomness of the step that comes next} It is for {@link Rcc#select}. */
+    public Key key() {
+        return handle.call(Native::encoderKey);
+    }
+
+    /**
+     * Sends any index. Small ones cost least at first, and the code adapts to those sent before.
+     *
+     * @param index 64 bits, taken as unsigned
+     */
+    public void index(long index) {
+        handle.run(encoder -> Native.encoderIndex(encoder, index));
+    }
+
+    /**
+     * Sends an index in log2(count) bits.
+     *
+     * @param index from 0 to {@code count - 1}
+     * @param count the number of possible indices
+     */
+    public void index(long index, long count) {
+        Check.atLeast(index, 0, "index");
+        Check.atLeast(count, 1, "count");
+        handle.run(encoder -> Native.encoderUniformIndex(encoder, index, count));
+    }
+
+    /** {@return the sum of KL(target||prior) over the Gaussian steps so far, even once closed} */
+    public double klBits() {
+        return klBits;
+    }
+
+    /** {@return the whole message for the steps so far} More steps may follow. */
+    public byte[] message() {
+        return handle.call(Native::encoderMessage);
+    }
+
+    /**
+     * Ends the message, and closes the encoder.
+     *
+     * @return the message
+     */
+    public byte[] finish() {
+        return handle.finish(Native::encoderMessage);
+    }
+
+    /** {@return the elements, rows and indices finished so far, over all steps} */
+    public long progress() {
+        return handle.peek(Native::encoderProgress);
+    }
+
+    /**
+     * Makes the running step throw {@link CancelledException} soon, and all later ones. The message
+     * of the finished steps stays available.
+     */
+    public void cancel() {
+        handle.cancel();
+    }
+
+    /** Cancels any running step, and frees the native memory. Closing again does nothing. */
+    @Override
+    public void close() {
+        handle.close();
+    }
+}

@@ -1,0 +1,67 @@
+package rcc;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** Loads the native library. */
+final class Library {
+    private static final String PROPERTY = "rcc.library";
+    private static final String FILE = System.mapLibraryName("rcc_jni");
+
+    private Library() {}
+
+    static void load() {
+        String given = System.getProperty(PROPERTY);
+        if (given != null) {
+            open(Path.of(given));
+            return;
+        }
+        // build.sh names the folder from the same two properties.
+        String platform = (System.getProperty("os.name") + "-" + System.getProperty("os.arch"))
+                .replace(" ", "")
+                .toLowerCase(Locale.ROOT);
+        try (InputStream bytes = Library.class.getResourceAsStream("native/" + platform + "/" + FILE)) {
+            if (bytes == null) {
+                throw new UnsatisfiedLinkError("this rcc jar has no native library for " + platform);
+            }
+            unpackAndOpen(bytes);
+        } catch (IOException cause) {
+            throw unusableFolder(cause);
+        }
+    }
+
+    /**
+     * The folder is new, has a random name, and is its owner's alone, so nobody else can swap the
+     * file. A loaded library outlives its file, so nothing stays behind if the process is killed.
+     */
+    private static void unpackAndOpen(InputStream bytes) throws IOException {
+        Path folder = Files.createTempDirectory("rcc-");
+        Path file = folder.resolve(FILE);
+        try {
+            Files.copy(bytes, file);
+            open(file);
+        } catch (UnsatisfiedLinkError cause) {
+            throw unusableFolder(cause);
+        } finally {
+            // These never throw: NFS keeps an open file, which is no reason to fail.
+            file.toFile().delete();
+            folder.toFile().delete();
+        }
+    }
+
+    @SuppressWarnings("restricted")
+    private static void open(Path file) {
+        System.load(file.toAbsolutePath().toString());
+    }
+
+    private static UnsatisfiedLinkError unusableFolder(Throwable cause) {
+        var error = new UnsatisfiedLinkError("cannot load rcc's native library through java.io.tmpdir ("
+                + cause + "); if that folder cannot be written or is mounted noexec, choose another, or"
+                + " set " + PROPERTY + " to an unpacked " + FILE);
+        error.initCause(cause);
+        return error;
+    }
+}

@@ -1,0 +1,15 @@
+package rcc;
+
+/** How Gaussian steps are sent. The decoder reads it from the message. */
+public enum Method {
+    // The ordinals are the RCC_METHOD_ numbers of rcc.h.
+
+    /** Whichever of {@link #TRELLIS} and {@link #DITHER} should be shorter. Faithful. */
+    AUTO,
+    /** Steered trellis coding. Faithful, and near KL. */
+    TRELLIS,
+    /** Layered dithered quantisation. Exact, at up to a few bits more an element. */
+    DITHER,
+    /** Ordered random coding in blocks. Biased and slow. */
+    ORC
+}

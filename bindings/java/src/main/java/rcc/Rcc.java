@@ -1,0 +1,97 @@
+package rcc;
+
+import java.util.Objects;
+
+/** Messages of one Gaussian step, and selection for any other distribution. */
+public final class Rcc {
+    private Rcc() {}
+
+    /** {@return the version of the native library, as MAJOR.MINOR.PATCH} */
+    public static String version() {
+        return Native.version();
+    }
+
+    /** {@return the version of the message format that it writes} */
+    public static int formatVersion() {
+        return Native.formatVersion();
+    }
+
+    /**
+     * Writes a message of one Gaussian step, with the default options.
+     *
+     * @param target what the sample follows
+     * @param prior what the decoder knows
+     * @param seed any 64 bits; messages whose samples should be independent need different seeds
+     * @return the message, and the sample that it gives
+     */
+    public static Encoded encodeGaussian(Gaussian target, Gaussian prior, long seed) {
+        return encodeGaussian(target, prior, seed, Options.DEFAULT);
+    }
+
+    /**
+     * Writes a message of one step of {@link Encoder#gaussian(Gaussian, Gaussian)}.
+     *
+     * @param target what the sample follows
+     * @param prior what the decoder knows
+     * @param seed any 64 bits; messages whose samples should be independent need different seeds
+     * @param options the settings
+     * @return the message, and the sample that it gives
+     */
+    public static Encoded encodeGaussian(Gaussian target, Gaussian prior, long seed, Options options) {
+        try (var encoder = new Encoder(seed, options)) {
+            double[] sample = encoder.gaussian(target, prior);
+            return new Encoded(encoder.finish(), sample, encoder.klBits());
+        }
+    }
+
+    /**
+     * Reads and checks a message of one Gaussian step, with the default options.
+     *
+     * @param data the message
+     * @param prior the encoder's prior
+     * @param seed the encoder's seed
+     * @param count the number of elements, which the message does not hold
+     * @return the encoder's sample, bit for bit
+     */
+    public static double[] decodeGaussian(byte[] data, Gaussian prior, long seed, int count) {
+        return decodeGaussian(data, prior, seed, count, Options.DEFAULT);
+    }
+
+    /**
+     * Reads and checks a message of one Gaussian step.
+     *
+     * @param data the message
+     * @param prior the encoder's prior
+     * @param seed the encoder's seed
+     * @param count the number of elements, which the message does not hold
+     * @param options the threads, and whether to require a check
+     * @return the encoder's sample, bit for bit
+     */
+    public static double[] decodeGaussian(
+            byte[] data, Gaussian prior, long seed, int count, Options options) {
+        try (var decoder = new Decoder(data, seed, options)) {
+            double[] sample = decoder.gaussian(prior, count);
+            decoder.finish();
+            return sample;
+        }
+    }
+
+    /**
+     * Chooses, among candidates drawn from a prior p, one that follows a target q.
+     *
+     * @param logRatios ln q/p of the candidates; what it throws ends the search, and is thrown on
+     * @param method how to choose
+     * @param key the randomness; every search needs its own
+     * @param candidates the most candidates to look at
+     * @param logWMin a lower bound on ln p/q, which lets a search stop early, or
+     *     {@link Double#NEGATIVE_INFINITY} if none is known
+     * @return what the search found
+     */
+    public static Choice select(
+            LogRatios logRatios, Selector method, Key key, long candidates, double logWMin) {
+        Objects.requireNonNull(logRatios, "logRatios");
+        Check.atLeast(candidates, 1, "candidates");
+        return Native.select(key.seed(), key.step(), key.tile(), key.block(), method.ordinal(),
+                candidates, logWMin, logRatios);
+    }
+}

@@ -1,0 +1,203 @@
+package rcc;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertSame;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+import static rcc.Gaussian.STANDARD;
+import static rcc.Support.normals;
+import static rcc.Support.refused;
+
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import org.junit.Test;
+
+public class CodingTest {
+    private static final double NO_BOUND = Double.NEGATIVE_INFINITY;
+
+    @Test
+    public void everyMethodSendsASampleOfTheTarget() {
+        double[] mean = normals(2000);
+        double nats = Arrays.stream(mean).map(m -> Math.log(2) + (0.25 + m * m - 1) / 2).sum();
+        for (Method method : Method.values()) {
+            var options = Options.DEFAULT.withMethod(method).withEffort(2);
+            Encoded sent = Rcc.encodeGaussian(Gaussian.of(mean, 0.5), STANDARD, -1, options);
+            assertArrayEquals(sent.sample(), Rcc.decodeGaussian(sent.data(), STANDARD, -1, 2000), 0);
+            assertEquals(nats / Math.log(2), sent.klBits(), 1e-3);
+            var errors = IntStream.range(0, 2000).mapToDouble(i -> sent.sample()[i] - mean[i]);
+            assertEquals(method.name(), 0.25, errors.map(e -> e * e).average().orElseThrow(), 0.04);
+        }
+    }
+
+    @Test
+    public void floatsDoublesAndScalarsCodeAlike() {
+        float[] meanF = new float[40];
+        float[] stdF = new float[40];
+        double[] mean = new double[40];
+        double[] std = new double[40];
+        Arrays.fill(meanF, 1.5f);
+        Arrays.fill(stdF, 0.25f);
+        Arrays.fill(mean, 1.5);
+        Arrays.fill(std, 0.25);
+        Gaussian[] forms = {
+            Gaussian.of(1.5, 0.25), Gaussian.of(mean, 0.25), Gaussian.of(1.5, std),
+            Gaussian.of(mean, std), Gaussian.of(meanF, 0.25), Gaussian.of(1.5, stdF),
+            Gaussian.of(meanF, stdF), new Gaussian(Values.of(mean), Values.of(stdF)),
+        };
+        var messages = new HashSet<String>();
+        for (Gaussian form : forms) {
+            try (var encoder = new Encoder(3)) {
+                encoder.gaussian(form, STANDARD, 40);
+                encoder.gaussian(Gaussian.of(1, 0.1), form, 40);
+                messages.add(Arrays.toString(encoder.finish()));
+            }
+        }
+        assertEquals(1, messages.size());
+    }
+
+    @Test
+    public void sizesComeFromTheArrays() {
+        var prior = Gaussian.of(0, new float[] {1, 2, 3});
+        Values p = Values.of(new float[] {1, 1, 1, 1, 1, 1});
+        try (var encoder = new Encoder(1)) {
+            double[] one = encoder.gaussian(Gaussian.of(1, 0.1), STANDARD);
+            double[] none = encoder.gaussian(Gaussian.of(new double[0], 1), STANDARD);
+            double[] three = encoder.gaussian(Gaussian.of(1, 0.1), prior);
+            int[] symbols = encoder.categorical(Values.of(new double[] {0, 0, 1}), p, 3);
+            assertArrayEquals(new int[] {1, 0, 3}, new int[] {one.length, none.length, three.length});
+            assertArrayEquals(new int[] {2, 2}, symbols);
+            assertEquals(6, encoder.progress());
+            try (var decoder = new Decoder(encoder.message(), 1)) {
+                assertArrayEquals(one, decoder.gaussian(STANDARD), 0);
+                assertArrayEquals(none, decoder.gaussian(STANDARD, 0), 0);
+                assertArrayEquals(three, decoder.gaussian(prior), 0);
+                assertArrayEquals(symbols, decoder.categorical(p, 3));
+                assertEquals(6, decoder.progress());
+                assertEquals(encoder.finish().length, decoder.finish());
+            }
+        }
+    }
+
+    @Test
+    public void everyCategoricalMethodFollowsTheTarget() {
+        Values q = Values.of(new double[] {0.2, 0.8, 0});
+        for (CategoricalMethod method : CategoricalMethod.values()) {
+            try (var encoder = new Encoder(5)) {
+                int[] sent = encoder.categorical(q, Values.of(1), 3, 2000, method, 256);
+                assertEquals(method.name(), 0.8, Arrays.stream(sent).average().orElseThrow(), 0.04);
+                try (var decoder = new Decoder(encoder.finish(), 5)) {
+                    assertArrayEquals(sent, decoder.categorical(Values.of(1), 3, 2000));
+                    decoder.finish();
+                }
+            }
+        }
+    }
+
+    @Test
+    public void optionsReachTheLibrary() {
+        var target = Gaussian.of(normals(500), 0.5);
+        byte[] plain = Rcc.encodeGaussian(target, STANDARD, 1).data();
+        var options = Options.DEFAULT;
+        assertArrayEquals(plain, Rcc.encodeGaussian(target, STANDARD, 1, options.withThreads(2)).data());
+        assertFalse(Arrays.equals(plain, Rcc.encodeGaussian(target, STANDARD, 1, options.withEffort(1)).data()));
+
+        var unchecked = options.withCheck(false);
+        Encoded sent = Rcc.encodeGaussian(target, STANDARD, 1, unchecked);
+        assertEquals(plain.length - 4, sent.data().length);
+        assertArrayEquals(sent.sample(), Rcc.decodeGaussian(sent.data(), STANDARD, 1, 500, unchecked), 0);
+        refused(MessageException.class, "check", () -> new Decoder(sent.data(), 1));
+    }
+
+    @Test
+    public void aContainerHoldsMessagesBackToBack() {
+        var bytes = new ByteArrayOutputStream();
+        var sent = new Encoded[3];
+        for (int seed = 0; seed < sent.length; seed++) {
+            sent[seed] = Rcc.encodeGaussian(Gaussian.of(normals(50), 0.5), STANDARD, seed);
+            bytes.writeBytes(sent[seed].data());
+        }
+        var container = new Container(bytes.toByteArray());
+        int offset = 0;
+        for (int seed = 0; seed < sent.length; seed++) {
+            try (var decoder = container.open(offset, seed, Options.DEFAULT)) {
+                assertArrayEquals(sent[seed].sample(), decoder.gaussian(STANDARD, 50), 0);
+                offset += decoder.finish();
+            }
+        }
+        assertEquals(bytes.size(), offset);
+        assertThrows(MessageException.class, () -> container.open(bytes.size(), 0, Options.DEFAULT));
+        refused(ArgumentException.class, "offset", () -> container.open(bytes.size() + 1, 0, Options.DEFAULT));
+        refused(ArgumentException.class, "offset", () -> container.open(-1, 0, Options.DEFAULT));
+    }
+
+    @Test
+    public void indexStepsCarryASearchOfOnesOwn() {
+        double[] sent = new double[400];
+        try (var encoder = new Encoder(9)) {
+            for (int step = 0; step < sent.length; step++) {
+                Key key = encoder.key();
+                assertEquals(new Key(9, step, 0, 0), key);
+                // From N(0, 1) to N(1, 1).
+                LogRatios ratios = (first, n) -> Arrays.stream(key.normals(first, n)).map(z -> z - 0.5).toArray();
+                long index = Rcc.select(ratios, Selector.ORC, key, 256, NO_BOUND).index();
+                encoder.index(index);
+                sent[step] = key.normals(index, 1)[0];
+            }
+            encoder.index(-1);
+            encoder.index(Long.MAX_VALUE - 1, Long.MAX_VALUE);
+            try (var decoder = new Decoder(encoder.finish(), 9)) {
+                for (double value : sent) {
+                    assertEquals(value, decoder.key().normals(decoder.index(), 1)[0], 0);
+                }
+                assertEquals(-1, decoder.index());
+                assertEquals(Long.MAX_VALUE - 1, decoder.index(Long.MAX_VALUE));
+                decoder.finish();
+            }
+        }
+        assertEquals(1, Arrays.stream(sent).average().orElseThrow(), 0.2);
+    }
+
+    @Test
+    public void selectorsDifferAsTheyShouldWhenTheTargetIsThePrior() {
+        LogRatios equal = (first, count) -> new double[count];
+        var key = new Key(4);
+        assertEquals(new Choice(1, 1, true, false), Rcc.select(equal, Selector.RS, key, 100, 0));
+        assertTrue(Rcc.select(equal, Selector.PFR, key, 100, 0).exact());
+        assertFalse(Rcc.select(equal, Selector.ORC, key, 100, 0).exact());
+        assertEquals(1, Rcc.select(equal, Selector.ORC, key, 100, NO_BOUND).index());
+        Choice uniform = Rcc.select(equal, Selector.MRC, key, 1 << 18, NO_BOUND);
+        assertTrue(uniform.index() > 1);
+        assertEquals(1 << 18, uniform.iterations());
+        assertThrows(ArgumentException.class, () -> Rcc.select(equal, Selector.RS, key, 100, NO_BOUND));
+    }
+
+    @Test
+    public void aFaultyCallbackEndsTheSearch() {
+        var key = new Key(4);
+        var own = new ArithmeticException();
+        LogRatios throwing = (first, count) -> {
+            throw own;
+        };
+        assertSame(own, assertThrows(Exception.class, () -> Rcc.select(throwing, Selector.MRC, key, 9, 0)));
+        refused(ArgumentException.class, "null", () -> Rcc.select((first, n) -> null, Selector.MRC, key, 9, 0));
+        refused(ArgumentException.class, "0 values",
+                () -> Rcc.select((first, n) -> new double[0], Selector.MRC, key, 9, 0));
+    }
+
+    @Test
+    public void everyFieldOfAKeyGivesItsOwnDraws() {
+        var firsts = new HashSet<Double>();
+        Key[] keys = {new Key(0), new Key(1), new Key(0, 1, 0, 0), new Key(0, 0, 1, 0), new Key(0, 0, 0, 1)};
+        for (Key key : keys) {
+            double[] draws = key.uniforms(0, 100);
+            assertTrue(Arrays.stream(draws).allMatch(u -> u > 0 && u < 1));
+            assertEquals(draws[99], key.uniforms(99, 1)[0], 0);
+            firsts.add(draws[0]);
+        }
+        assertEquals(keys.length, firsts.size());
+    }
+}

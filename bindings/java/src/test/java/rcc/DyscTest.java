@@ -1,0 +1,113 @@
+package rcc;
+
+import static java.util.Collections.nCopies;
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+import static rcc.Support.refused;
+
+import java.util.Arrays;
+import java.util.List;
+import org.junit.Test;
+
+public class DyscTest {
+    private static final List<Prior> POISSONS = nCopies(5, Prior.poisson(5));
+
+    @Test
+    public void poissonsGivenTheirSumAreMultinomial() {
+        var priors = List.of(Prior.poisson(1), Prior.poisson(2), Prior.poisson(7));
+        Draws draws = Dysc.sample(priors, 20, 4000, 0);
+        assertTrue(draws.exact());
+        assertEquals(4000, draws.ess(), 1e-6);
+        assertArrayEquals(new double[4000], draws.logWeights(), 0);
+        double logFactorial = Math.log(2_432_902_008_176_640_000L);
+        assertEquals(20 * Math.log(10) - 10 - logFactorial, draws.logEvidence(), 1e-9);
+        assertEquals(0, draws.logEvidenceError(), 0);
+        double[] means = new double[3];
+        for (double[] row : draws.values()) {
+            assertEquals(20, Arrays.stream(row).sum(), 0);
+            Arrays.setAll(means, i -> means[i] + row[i] / 4000);
+        }
+        assertArrayEquals(new double[] {2, 4, 14}, means, 0.15);
+    }
+
+    /** The evidence of one variable is its density, which pins the family and its parameters. */
+    private static void hasDensity(Prior prior, double value, double density) {
+        assertEquals(Math.log(density), Dysc.sample(List.of(prior), value, 1, 0).logEvidence(), 1e-6);
+    }
+
+    @Test
+    public void everyPriorHasItsDensity() {
+        double root = Math.sqrt(2 * Math.PI);
+        hasDensity(Prior.normal(1, 2), 3, Math.exp(-0.5) / (2 * root));
+        hasDensity(Prior.exponential(2), 3, 2 * Math.exp(-6));
+        hasDensity(Prior.gamma(2, 3), 6, 6 * Math.exp(-2) / 9);
+        hasDensity(Prior.logNormal(1, 2), Math.E, 1 / (Math.E * 2 * root));
+        hasDensity(Prior.beta(2, 1), 0.25, 0.5);
+        hasDensity(Prior.uniform(1, 5), 2, 0.25);
+        hasDensity(Prior.poisson(3), 2, 4.5 * Math.exp(-3));
+        hasDensity(Prior.binomial(3, 0.25), 2, 9.0 / 64);
+        hasDensity(Prior.negativeBinomial(2, 0.25), 1, 6.0 / 64);
+        hasDensity(Prior.bernoulli(0.25), 0, 0.75);
+        hasDensity(Prior.categorical(1, 2, 5), 1, 0.25);
+        hasDensity(Prior.categorical(1, 2, 6, 9).withLow(1).withHigh(2), 2, 0.75);
+    }
+
+    @Test
+    public void weightsScaleTheTerms() {
+        double[] weights = {2, 2, -1};
+        try (var dysc = new Dysc(nCopies(3, Prior.normal(0, 1)), weights)) {
+            dysc.prepare(4, Dysc.Method.AUTO);
+            for (double[] row : dysc.draw(20, 1, 1).values()) {
+                assertEquals(4, 2 * row[0] + 2 * row[1] - row[2], 1e-9);
+            }
+        }
+    }
+
+    @Test
+    public void scalingBeatsItsBaseline() {
+        double evidence = Dysc.sample(POISSONS, 45, 1, 0).logEvidence();
+        try (var dysc = new Dysc(POISSONS)) {
+            dysc.prepare(45, Dysc.Method.DYSC);
+            Draws scaled = dysc.draw(4000, 0, 1);
+            assertFalse(scaled.exact());
+            double meanWeight = Arrays.stream(scaled.logWeights()).map(Math::exp).sum() / 4000;
+            assertEquals(evidence, Math.log(meanWeight), 0.1);
+            dysc.prepare(45, Dysc.Method.UNSCALED);
+            assertTrue(scaled.ess() > 5 * dysc.draw(4000, 0, 1).ess());
+        }
+    }
+
+    @Test
+    public void drawsDependOnTheSeedAlone() {
+        double[][] once = Dysc.sample(POISSONS, 100, 300, -5).values();
+        try (var dysc = new Dysc(POISSONS)) {
+            dysc.prepare(100, Dysc.Method.AUTO);
+            assertArrayEquals(once, dysc.draw(300, -5, 2).values());
+            assertFalse(Arrays.deepEquals(once, dysc.draw(300, 5, 2).values()));
+        }
+    }
+
+    @Test
+    public void refusals() {
+        assertThrows(ImpossibleTotalException.class, () -> Dysc.sample(POISSONS, -1, 1, 0));
+        refused(ArgumentException.class, "std", () -> Dysc.sample(List.of(Prior.normal(0, -1)), 1, 1, 0));
+        refused(ArgumentException.class, "n is", () -> new Dysc(List.of(Prior.binomial(-1, 0.5))));
+        refused(ArgumentException.class, "priors", () -> Dysc.sample(List.of(), 1, 1, 0));
+        refused(ArgumentException.class, "draws", () -> Dysc.sample(POISSONS, 1, 0, 0));
+        refused(ArgumentException.class, "4 weights", () -> new Dysc(POISSONS, new double[4]));
+        refused(LimitException.class, "draws", () -> Dysc.sample(POISSONS, 1, Integer.MAX_VALUE, 0));
+        refused(LimitException.class, "priors", () -> new Dysc(nCopies(1 << 30, Prior.poisson(1))));
+        try (var dysc = new Dysc(POISSONS)) {
+            refused(StateException.class, "prepare", () -> dysc.draw(1, 0, 1));
+            dysc.prepare(9, Dysc.Method.AUTO);
+            assertThrows(ImpossibleTotalException.class, () -> dysc.prepare(-1, Dysc.Method.AUTO));
+            refused(StateException.class, "prepare", () -> dysc.draw(1, 0, 1));
+            dysc.prepare(9, Dysc.Method.AUTO);
+            dysc.cancel();
+            assertThrows(CancelledException.class, () -> dysc.draw(1, 0, 1));
+        }
+    }
+}
