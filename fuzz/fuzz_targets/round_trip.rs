@@ -1,0 +1,77 @@
+//! The decoder's sample is the encoder's, and could be the target's. A refused step leaves no trace.
+#![no_main]
+
+use rcc_codec::{CategoricalMethod, Decoder, Encoder, Error, Gaussian, Method, Options};
+use rcc_fuzz::{Input, bits};
+
+/// Reads a step, and compares its sample with the encoder's.
+type Check = Box<dyn Fn(&mut Decoder)>;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let input = &mut Input::new(bytes);
+    let (seed, options) = (input.any::<u8>().into(), input.options());
+    let mut encoder = Encoder::new(seed, options).unwrap();
+    let mut checks = Vec::new();
+    for _ in 0..=input.below(3) {
+        let before = encoder.message();
+        let step = match input.below(4) {
+            0..3 => gaussian(input, &mut encoder, options),
+            _ => categorical(input, &mut encoder),
+        };
+        match step {
+            Ok(check) => checks.push(check),
+            Err(_) => assert_eq!(encoder.message(), before),
+        }
+    }
+    let mut decoder = Decoder::new(encoder.finish(), seed, options).unwrap();
+    for check in checks {
+        check(&mut decoder);
+    }
+    decoder.finish().unwrap();
+});
+
+fn gaussian(input: &mut Input, encoder: &mut Encoder, options: Options) -> Result<Check, Error> {
+    let count = input.elements(options);
+    let [q_mean, q_std, p_mean, p_std] =
+        [Input::real, Input::magnitude, Input::real, Input::magnitude]
+            .map(|value| input.array(count, value));
+    let (target, prior) = (
+        Gaussian::new(&q_mean, &q_std),
+        Gaussian::new(&p_mean, &p_std),
+    );
+    let mut sent = vec![0.0; count];
+    assert!(encoder.gaussian(target, prior, &mut sent)? >= 0.0);
+
+    assert!(sent.iter().all(|value| value.is_finite()));
+    if options.method != Method::Orc {
+        // A faithful sample fails either test less than once in 10^11 times.
+        let residuals = (0..count).map(|i| (sent[i] - q_mean[i]) / q_std[i]);
+        assert!(residuals.clone().all(|residual| residual.abs() < 8.0));
+        let radius = residuals.map(|x| x * x).sum::<f64>().sqrt();
+        assert!((radius - (count as f64).sqrt()).abs() < 6.5, "{radius}");
+    }
+    Ok(Box::new(move |decoder| {
+        let mut received = vec![0.0; count];
+        let prior = Gaussian::new(&p_mean, &p_std);
+        decoder.gaussian(prior, &mut received).unwrap();
+        assert_eq!(bits(&received), bits(&sent));
+    }))
+}
+
+fn categorical(input: &mut Input, encoder: &mut Encoder) -> Result<Check, Error> {
+    let (rows, symbols) = (input.below(5), input.below(70));
+    let [q, p] = [(); 2].map(|()| input.array(rows * symbols, Input::magnitude));
+    let method = input.pick(&CategoricalMethod::ALL);
+    let mut sent = vec![0; rows];
+    let candidates = Some(input.below(1000) as u64);
+    encoder.categorical(&q, &p, symbols, method, candidates, &mut sent)?;
+
+    for (row, &symbol) in sent.iter().enumerate() {
+        assert!(!method.is_exact() || q[row * symbols..][..symbols][symbol as usize] > 0.0);
+    }
+    Ok(Box::new(move |decoder| {
+        let mut received = vec![0; rows];
+        decoder.categorical(&p, symbols, &mut received).unwrap();
+        assert_eq!(received, sent);
+    }))
+}

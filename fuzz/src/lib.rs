@@ -1,0 +1,101 @@
+//! Turns a fuzzer's bytes into arguments. Once the bytes run out, every choice is its first.
+
+use libfuzzer_sys::arbitrary::{Arbitrary, Unstructured};
+use rcc_codec::random::{Key, Purpose};
+use rcc_codec::{Method, Options};
+
+/// The bytes that are left.
+pub struct Input<'a>(Unstructured<'a>);
+
+impl<'a> Input<'a> {
+    /// Starts at the first byte.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(Unstructured::new(bytes))
+    }
+
+    /// Whether any bytes are left.
+    pub fn has_more(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// All the bytes that are left.
+    pub fn rest(self) -> &'a [u8] {
+        self.0.take_rest()
+    }
+
+    /// Any value of a primitive type.
+    pub fn any<T: Arbitrary<'a>>(&mut self) -> T {
+        self.0.arbitrary().unwrap()
+    }
+
+    /// A number below `count`.
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0.choose_index(count).unwrap()
+    }
+
+    /// One of `choices`.
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    /// An integer whose every bit length is as likely.
+    pub fn integer(&mut self) -> u64 {
+        self.any::<u64>() >> self.below(64)
+    }
+
+    /// A number without a sign: mostly ordinary, but of any size, and NaN too.
+    pub fn magnitude(&mut self) -> f64 {
+        let byte = f64::from(self.any::<u8>());
+        match self.below(16) {
+            0..5 => 1.0 - byte / 256.0,
+            5..8 => byte % 32.0,
+            8 | 9 => byte / 16.0,
+            10 => 1.0 + (-byte / 4.0).exp2().copysign(byte % 2.0 - 0.5),
+            11..14 => ((byte - 160.0) / 4.0).exp2(),
+            14 => ((byte - 130.0) * 8.25).exp2(),
+            _ => self.any::<f64>().abs(),
+        }
+    }
+
+    /// A [`magnitude`](Self::magnitude) of either sign.
+    pub fn real(&mut self) -> f64 {
+        self.magnitude() * self.pick(&[1.0, -1.0])
+    }
+
+    /// Up to four kinds of value, each half as common as the one before, with or without noise.
+    pub fn array(&mut self, length: usize, value: fn(&mut Self) -> f64) -> Vec<f64> {
+        let kinds: Vec<_> = (0..=self.below(4)).map(|_| value(self)).collect();
+        let noise = self.pick(&[0.0, 0.1, 1.0]);
+        let mut stream = Key::new(self.any::<u8>().into()).stream(Purpose::Private);
+        let kind = |i: usize| kinds[(i.trailing_ones() as usize).min(kinds.len() - 1)];
+        let element = |i| kind(i) * (1.0 - noise * stream.uniform());
+        (0..length).map(element).collect()
+    }
+
+    /// Options at which a run is short. High efforts go with few elements: see [`Self::elements`].
+    pub fn options(&mut self) -> Options {
+        let method = self.pick(&Method::ALL);
+        let efforts = if method == Method::Orc { 2 } else { 9 };
+        Options {
+            method,
+            effort: 1 + self.below(efforts) as u32,
+            threads: 1,
+            check: self.any(),
+        }
+    }
+
+    /// An element count that `options` can encode in a moment.
+    pub fn elements(&mut self, options: Options) -> usize {
+        let most = match options.method {
+            Method::Orc => 24,
+            _ => 2048 >> options.effort,
+        };
+        let most = self.pick(&[4, most / 4, most]);
+        self.below(most + 2)
+    }
+}
+
+/// Values that compare equal only if all their bits do.
+pub fn bits(values: &[f64]) -> Vec<u64> {
+    values.iter().map(|value| value.to_bits()).collect()
+}
