@@ -154,6 +154,8 @@ impl Problem {
             self.total - self.total.round(),
             4.0 * f64::EPSILON * self.stated_total.abs(),
         );
+        // Two or more continuous variables have no density at the very ends of their sum's range.
+        let rounding = if count == 1 { rounding } else { -rounding };
         let (mut low, mut high) = (
             (low - fraction - rounding).ceil(),
             (high - fraction + rounding).floor(),
@@ -183,9 +185,10 @@ impl Problem {
             (term.lattice, term.span, term.poles) = (true, (low, high), Vec::new());
             self.total -= fraction;
         }
-        if low > high {
+        if low > high && count > 0 {
             return Err(Error::ImpossibleTotal(
-                "the continuous variables cannot make up what the integers leave".into(),
+                "what the integers leave is not inside the range of the continuous variables"
+                    .into(),
             ));
         }
         Ok(())

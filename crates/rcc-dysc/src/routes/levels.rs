@@ -66,10 +66,15 @@ pub(super) fn stratify(
     };
     let size = counted()
         .flat_map(|(_, anchors)| anchors)
-        .fold(problem.total.abs().max(scale), |size, anchor| {
-            size.max(anchor.abs())
-        });
-    let resolved = 1e-12 * size;
+        .fold(problem.total.abs(), |size, anchor| size.max(anchor.abs()));
+    // The remainder has the rounding error of the largest values that cancel in it.
+    let resolved = (1e-12 * size).max(
+        if problem.terms.iter().any(|term| term.lattice) {
+            1e-12
+        } else {
+            1e-55
+        } * scale,
+    );
     let (least, left_out) = if needed >= resolved {
         (needed, 0.0)
     } else if whole.ln_mass < f64::INFINITY {
@@ -104,7 +109,7 @@ pub(super) fn stratify(
         })
         .sqrt()
             * high.sqrt();
-        let cut = cut.min(256.0 * low.max(size));
+        let cut = cut.min(256.0 * low.max(size).max(scale));
         let start = nodes[index]
             .stratum
             .as_ref()

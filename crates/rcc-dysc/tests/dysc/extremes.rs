@@ -200,4 +200,12 @@ fn near_poles_do_not_defeat_the_sampler() {
 fn a_total_on_a_corner_of_poles_is_exact_only_if_floats_resolve_it() {
     assert!(draw(&vec![beta(0.5, 0.5); 6], 3.0, Auto, 10).exact);
     assert!(!draw(&vec![beta(0.5, 0.5); 3], 1.0, Auto, 10).exact);
+    // Two equal Gamma(0.7) variables: their density is squared, which makes it a Gamma(0.4, 1/2).
+    let difference = Options {
+        weights: Some(vec![1.0, -1.0]),
+        ..Options::default()
+    };
+    let draws = draw_with(&vec![gamma(0.7, 1.0); 2], 0.0, &difference, 20_000);
+    assert!(draws.exact);
+    assert_mean(&draws, |row| row[0], 0.2, 0.0);
 }

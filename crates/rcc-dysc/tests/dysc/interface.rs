@@ -89,6 +89,10 @@ fn impossible_totals() {
         (vec![gamma(2.0, 1.0); 3], -1e-300),
         (vec![lognormal(0.0, 1.0); 3], 0.0),
         (vec![poisson(1.0); 3], 2.5),
+        (
+            vec![poisson(1.0), uniform(0.0, 0.5), uniform(0.0, 0.5)],
+            2.0,
+        ),
         (vec![categorical(&[1.0, 0.0, 1.0]); 1001], 1001.0),
         (vec![categorical(&[1.0, 0.0, 1.0])], 1.0),
         (
