@@ -15,7 +15,7 @@ import numpy as np
 import rcc
 from rcc._native import DOUBLES, FLOATS, Array, library
 
-SIZE, CALLS, RUNS = 16, 20, 300
+SIZE, CALLS, RUNS = 16, 20, 1500
 RNG = np.random.default_rng(0)
 Q_MEAN, Q_STD = RNG.normal(size=SIZE).astype(np.float32), np.full(SIZE, 0.5, np.float32)
 P_MEAN, P_STD, SAMPLE = np.zeros(SIZE), np.ones(SIZE), np.empty(SIZE)
