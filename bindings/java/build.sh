@@ -43,10 +43,12 @@ esac
 rm -rf "$out"
 mkdir -p "$out/classes/rcc/native/$platform"
 sources=("$here"/src/main/java/module-info.java "$here"/src/main/java/rcc/*.java)
-"$jdk/bin/javac" --release 17 -g -Xlint:all -Werror -h "$out/include" -d "$out/classes" "${sources[@]}"
+"$jdk/bin/javac" --release 17 -g -Xlint:all -Werror -h "$out/include" \
+    -d "$out/classes" "${sources[@]}"
 "${CC:-cc}" -std=c11 -O2 -Wall -Wextra -Wmissing-prototypes -Werror -pedantic -shared -fPIC \
     -I"$root/include" -I"$out/include" -I"$jdk/include" -I"$jdk/include/$headers" \
-    "$here"/src/main/c/*.c "$built/librcc.a" "${link[@]}" -o "$out/classes/rcc/native/$platform/$file"
+    "$here"/src/main/c/*.c "$built/librcc.a" "${link[@]}" \
+    -o "$out/classes/rcc/native/$platform/$file"
 
 mkdir "$out/classes/META-INF"
 cp "$root"/LICENSE-* "$out/classes/META-INF"

@@ -65,11 +65,12 @@ NATIVE(jbyteArray, encoderMessage, jlong encoder) {
     size_t length = 0;
     rcc_encoder_message(POINTER(encoder), NULL, 0, &length, NULL);
     /* Java has no longer array, and says so with an OutOfMemoryError at this length. */
-    jbyteArray message = (*env)->NewByteArray(env, length < INT32_MAX ? (jsize)length : INT32_MAX);
+    jsize size = length < INT32_MAX ? (jsize)length : INT32_MAX;
+    jbyteArray message = (*env)->NewByteArray(env, size);
     if (!message) return NULL;
-    uint8_t *bytes = allocate(&call, length, 1);
-    TRY(rcc_encoder_message, POINTER(encoder), bytes, (*env)->GetArrayLength(env, message), &length);
-    if (OK) (*env)->SetByteArrayRegion(env, message, 0, (jsize)length, (const jbyte *)bytes);
+    uint8_t *bytes = allocate(&call, size, 1);
+    TRY(rcc_encoder_message, POINTER(encoder), bytes, size, &length);
+    if (OK) (*env)->SetByteArrayRegion(env, message, 0, size, (const jbyte *)bytes);
     end(&call);
     return message;
 }

@@ -30,8 +30,8 @@ public final class Encoder implements AutoCloseable {
      * @param options the settings
      */
     public Encoder(long seed, Options options) {
-        long pointer = Native.encoderNew(
-                seed, options.method().ordinal(), options.effort(), options.threads(), options.check());
+        long pointer = Native.encoderNew(seed, options.method().ordinal(), options.effort(),
+                options.threads(), options.check());
         handle = new Handle("encoder", pointer, Native::encoderCancel, Native::encoderFree);
     }
 
@@ -98,7 +98,8 @@ public final class Encoder implements AutoCloseable {
         Check.atLeast(candidates, 0, "candidates");
         return handle.call(encoder -> {
             int[] samples = new int[Check.size(rows, Native.MAX_ROWS, "rows")];
-            Native.encoderCategorical(encoder, q, p, symbols, method.ordinal(), candidates, samples);
+            Native.encoderCategorical(
+                    encoder, q, p, symbols, method.ordinal(), candidates, samples);
             return samples;
         });
     }

@@ -23,13 +23,14 @@ final class Library {
         String platform = (System.getProperty("os.name") + "-" + System.getProperty("os.arch"))
                 .replace(" ", "")
                 .toLowerCase(Locale.ROOT);
-        try (InputStream bytes = Library.class.getResourceAsStream("native/" + platform + "/" + FILE)) {
+        String resource = "native/" + platform + "/" + FILE;
+        try (InputStream bytes = Library.class.getResourceAsStream(resource)) {
             if (bytes == null) {
-                throw new UnsatisfiedLinkError("this rcc jar has no native library for " + platform);
+                throw new UnsatisfiedLinkError("rcc's jar has no native library for " + platform);
             }
             unpackAndOpen(bytes);
         } catch (IOException cause) {
-            throw unusableFolder(cause);
+            throw notLoaded(cause);
         }
     }
 
@@ -44,7 +45,7 @@ final class Library {
             Files.copy(bytes, file);
             open(file);
         } catch (UnsatisfiedLinkError cause) {
-            throw unusableFolder(cause);
+            throw notLoaded(cause);
         } finally {
             // These never throw: NFS keeps an open file, which is no reason to fail.
             file.toFile().delete();
@@ -57,9 +58,9 @@ final class Library {
         System.load(file.toAbsolutePath().toString());
     }
 
-    private static UnsatisfiedLinkError unusableFolder(Throwable cause) {
-        var error = new UnsatisfiedLinkError("cannot load rcc's native library through java.io.tmpdir ("
-                + cause + "); if that folder cannot be written or is mounted noexec, choose another, or"
+    private static UnsatisfiedLinkError notLoaded(Throwable cause) {
+        var error = new UnsatisfiedLinkError("cannot load rcc's native library: " + cause
+                + ". If java.io.tmpdir cannot be written or is mounted noexec, choose another, or"
                 + " set " + PROPERTY + " to an unpacked " + FILE);
         error.initCause(cause);
         return error;

@@ -48,7 +48,7 @@ final class Native {
         double[] batch = logRatios.apply(first, count);
         if (batch == null || batch.length != count) {
             String found = batch == null ? "null" : batch.length + " values";
-            throw new ArgumentException("logRatios gave " + found + " for " + count + " candidates");
+            throw new ArgumentException("logRatios gave " + found + " for a batch of " + count);
         }
         return batch;
     }
@@ -69,8 +69,8 @@ final class Native {
     static native double encoderGaussian(
             long encoder, Values qMean, Values qStd, Values pMean, Values pStd, double[] sample);
 
-    static native void encoderCategorical(
-            long encoder, Values q, Values p, int symbols, int method, long candidates, int[] samples);
+    static native void encoderCategorical(long encoder, Values q, Values p, int symbols,
+            int method, long candidates, int[] samples);
 
     static native Key encoderKey(long encoder);
 
@@ -117,8 +117,8 @@ final class Native {
 
     static native void dyscPrepare(long dysc, double total, int method);
 
-    static native Draws dyscDraw(
-            long dysc, long seed, int threads, int variables, double[][] values, double[] logWeights);
+    static native Draws dyscDraw(long dysc, long seed, int threads, int variables,
+            double[][] values, double[] logWeights);
 
     static native void dyscCancel(long dysc);
 

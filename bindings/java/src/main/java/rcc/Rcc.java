@@ -37,7 +37,8 @@ public final class Rcc {
      * @param options the settings
      * @return the message, and the sample that it gives
      */
-    public static Encoded encodeGaussian(Gaussian target, Gaussian prior, long seed, Options options) {
+    public static Encoded encodeGaussian(
+            Gaussian target, Gaussian prior, long seed, Options options) {
         try (var encoder = new Encoder(seed, options)) {
             double[] sample = encoder.gaussian(target, prior);
             return new Encoded(encoder.finish(), sample, encoder.klBits());
