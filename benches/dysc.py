@@ -15,7 +15,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from drs import drs  # type: ignore
+from drs import drs
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 

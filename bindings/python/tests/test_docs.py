@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
+import pytest
 
-def test_the_examples_run_in_order():
-    page = (Path(__file__).parents[3] / "docs" / "python.md").read_text()
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/dysc.md"])
+def test_the_examples_run_in_order(name):
+    page = (Path(__file__).parents[3] / name).read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})

@@ -45,3 +45,7 @@ pub use values::Values;
 
 /// The most elements of one step.
 pub const MAX_ELEMENTS: usize = 1 << 30;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
