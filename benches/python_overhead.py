@@ -9,11 +9,15 @@ once, and counted as overhead. Each time is the least of many short runs.
 
 import ctypes
 import timeit
+from collections.abc import Callable
 
 import numpy as np
 
 import rcc
 from rcc._native import DOUBLES, FLOATS, Array, library
+
+Out = ctypes.c_void_p | None
+"""Where the sample goes. The library refuses None at once."""
 
 SIZE, CALLS, RUNS = 16, 20, 1500
 RNG = np.random.default_rng(0)
@@ -29,20 +33,20 @@ ROOM = BUFFER, ctypes.c_size_t(len(BUFFER)), ctypes.byref(LENGTH)
 MESSAGE = DATA, ctypes.c_size_t(len(DATA))
 
 
-def encode_in_c(out):
+def encode_in_c(out: Out) -> object:
     return library.rcc_encode_gaussian(None, SEED, *VIEWS, out, COUNT, None, *ROOM, None)
 
 
-def decode_in_c(out):
+def decode_in_c(out: Out) -> object:
     return library.rcc_decode_gaussian(None, SEED, *MESSAGE, *VIEWS[2:], out, COUNT, None)
 
 
-def step_in_c(encoder, out):
+def step_in_c(encoder: rcc.Encoder, out: Out) -> object:
     with encoder._coder as handle:
         return library.rcc_encoder_gaussian(handle, *VIEWS, out, COUNT, None, None)
 
 
-def report(name, in_python, in_c):
+def report(name: str, in_python: Callable[[], object], in_c: Callable[[Out], object]) -> None:
     assert in_c(OUT) == 0 and in_c(None) != 0
     calls = in_python, lambda: in_c(OUT), lambda: in_c(None)
     runs = [[timeit.timeit(call, number=CALLS) for call in calls] for _ in range(RUNS)]

@@ -34,9 +34,7 @@ def main() -> None:
     for _ in range(5):
         line = subprocess.check_output(CARGO, cwd=Path(__file__).parent, text=True)
         gumbel = microseconds(lambda: np.argmax(logits + rng.gumbel(size=SYMBOLS)))
-        race = microseconds(
-            lambda: np.argmax(weights / rng.standard_exponential(SYMBOLS))
-        )
+        race = microseconds(lambda: np.argmax(weights / rng.standard_exponential(SYMBOLS)))
         rounds.append([*map(float, line.split(",")), gumbel, race])
     names = [
         "rcc, encode",

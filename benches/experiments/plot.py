@@ -32,21 +32,14 @@ def run(name: str) -> NDArray[Any]:
     start = os.times()
     csv = subprocess.check_output(["cargo", "run", *CARGO, name], cwd=ROOT, text=True)
     end = os.times()
-    cpu = (
-        end.children_user
-        + end.children_system
-        - start.children_user
-        - start.children_system
-    )
+    cpu = end.children_user + end.children_system - start.children_user - start.children_system
     print(f"{name}: {end.elapsed - start.elapsed:.0f} s, {cpu:.0f} CPU-seconds")
     return np.genfromtxt(io.StringIO(csv), delimiter=",", names=True, dtype=None)
 
 
 def curve(panel: Any, method: str, x: NDArray[Any], y: NDArray[Any]) -> None:
     label, color, line = STYLES[method]
-    panel.plot(
-        x, y, line, color=color, label=label, linewidth=3.5 if method == "rs" else 1.5
-    )
+    panel.plot(x, y, line, color=color, label=label, linewidth=3.5 if method == "rs" else 1.5)
 
 
 def categorical() -> Figure:
@@ -72,12 +65,8 @@ def categorical() -> Figure:
     for panel in panels[:2]:
         panel.axhline(noise, color="black", linestyle=":", label="Direct draws")
     panels[0].set(xlabel="Coded bits a sample", ylabel="Total variation", yscale="log")
-    panels[1].set(
-        xlabel="Candidates N", ylabel="Total variation", xscale="log", yscale="log"
-    )
-    panels[2].set(
-        xlabel="Candidates N", ylabel="Mean iterations", xscale="log", yscale="log"
-    )
+    panels[1].set(xlabel="Candidates N", ylabel="Total variation", xscale="log", yscale="log")
+    panels[2].set(xlabel="Candidates N", ylabel="Mean iterations", xscale="log", yscale="log")
     return figure
 
 
@@ -86,9 +75,7 @@ def gaussian() -> Figure:
     figure, panels = plt.subplots(2, 3, figsize=(10, 6), layout="constrained")
     for dimensions, (bits, mean, median) in enumerate(panels, start=1):
         for method in ["pfr", "orc", "hybrid", "fitted"]:
-            rows = table[
-                (table["method"] == method) & (table["dimensions"] == dimensions)
-            ]
+            rows = table[(table["method"] == method) & (table["dimensions"] == dimensions)]
             for panel, column in [
                 (bits, "bits"),
                 (mean, "iterations"),
@@ -102,9 +89,7 @@ def gaussian() -> Figure:
         mean.set(ylabel="Mean iterations", yscale="log")
         median.set(ylabel="Median iterations", yscale="log")
         for panel in [bits, mean, median]:
-            panel.set(
-                xlabel="Spread of the means", xscale="log", title=f"D = {dimensions}"
-            )
+            panel.set(xlabel="Spread of the means", xscale="log", title=f"D = {dimensions}")
     return figure
 
 
@@ -113,9 +98,7 @@ def label_ticks(panel: Any) -> None:
     for axis in [panel.xaxis, panel.yaxis]:
         if axis.get_scale() == "log":
             low, high = axis.get_view_interval()
-            axis.set_major_locator(
-                LogLocator(subs=[1, 2, 5] if high < 500 * low else [1])
-            )
+            axis.set_major_locator(LogLocator(subs=[1, 2, 5] if high < 500 * low else [1]))
             axis.set_major_formatter("{x:g}")
 
 
@@ -127,9 +110,7 @@ def main() -> None:
         for panel in figure.axes:
             label_ticks(panel)
         figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=6)
-        figure.savefig(
-            ROOT / f"docs/figures/{draw.__name__}.svg", metadata={"Date": None}
-        )
+        figure.savefig(ROOT / f"docs/figures/{draw.__name__}.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ from pathlib import Path
 import blocks
 import matplotlib.pyplot as plt
 import numpy as np
-import rcc
 from workloads import Array, Workload, faithfulness, flatten, kl_bits
+
+import rcc
 
 ROOT = Path(__file__).resolve().parents[2]
 # The block method takes over a millisecond an element, so it runs on a random part.
@@ -126,7 +127,7 @@ def repeated(workload: Workload, elements: int, threads: int) -> tuple[float, fl
 
 
 def scaling(workloads: list[Workload]) -> Iterator[str]:
-    yield "| Workload | Ten times the elements | Two threads | Memory at 300,000, MB | At 3 million |"
+    yield "| Workload | Ten times the elements | Two threads | MB at 300,000 | At 3 million |"
     yield "| --- | --- | --- | --- | --- |"
     for workload in workloads:
         results = []

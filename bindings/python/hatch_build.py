@@ -22,7 +22,7 @@ def build_library(workspace: Path) -> Path:
     return next(file for file in files if file.name in ("librcc.so", "librcc.dylib", "rcc.dll"))
 
 
-class BundleLibrary(BuildHookInterface):
+class BundleLibrary(BuildHookInterface[Any]):
     """Bundles the library that RCC_LIBRARY names, or else a new build."""
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:

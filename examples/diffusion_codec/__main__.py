@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 
 import codec
 import pictures
-import rcc
 from container import LONGEST_SIDE, CodecError, File
+
+import rcc
 
 
 def compress(options: argparse.Namespace, output: Path) -> str:

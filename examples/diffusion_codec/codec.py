@@ -14,10 +14,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-import rcc
 from container import CodecError, File, digest, drift, probes
 from numpy.typing import NDArray
 from tqdm import tqdm
+
+import rcc
 
 Array = NDArray[np.float64]
 Pixels = NDArray[np.uint8]

@@ -11,12 +11,13 @@ from unittest import mock
 import codec
 import matplotlib.pyplot as plt
 import numpy as np
-import rcc
 import skimage.data
 from codec import Array, Compressed, Pixels
 from container import File
 from pictures import psnr
 from PIL import Image, ImageDraw, ImageOps
+
+import rcc
 
 FIGURES = Path(__file__).resolve().parents[2] / "docs" / "figures"
 PHOTOGRAPHS = ["astronaut", "chelsea", "coffee", "rocket"]

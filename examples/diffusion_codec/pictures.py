@@ -34,7 +34,7 @@ def to_plain(image: Image.Image) -> Image.Image:
     """Converts to 8-bit sRGB, or refuses where that would change what is seen."""
     if image.mode in ("I", "F"):
         raise CodecError("the picture's values have no set range: save it as a PNG")
-    if image.has_transparency_data and np.min(image.convert("RGBA").getchannel("A")) < 255:
+    if image.has_transparency_data and np.asarray(image.convert("RGBA"))[..., 3].min() < 255:
         raise CodecError("the picture has transparent pixels: flatten it on a background first")
     profile = image.info.get("icc_profile")
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips at 255.
