@@ -122,6 +122,8 @@ impl Envelope {
                     .map(|piece| piece.ln_mass + piece.fit.ln()),
             );
         }
+        // With few copies there is time for more digits.
+        let tolerance = tolerance.min(1e-7);
         let density = |y: f64| (term.ln_density(y) + self.theta * y - self.ln_mass).exp();
         let parts = self.pieces.iter().map(|piece| {
             let share = (piece.ln_mass - self.ln_mass).exp();
