@@ -71,11 +71,12 @@ impl Encoder {
     /// The message, as it stands after the steps so far. More steps may follow.
     pub fn message(&self) -> Vec<u8> {
         let payload = self.range.clone().finish();
-        envelope::seal(self.steps, self.effort, self.options.check, &payload)
+        envelope::seal(self.steps, self.effort, self.options.check, payload)
     }
 
     /// Ends the message.
     pub fn finish(self) -> Vec<u8> {
-        self.message()
+        let payload = self.range.finish();
+        envelope::seal(self.steps, self.effort, self.options.check, payload)
     }
 }

@@ -22,15 +22,12 @@ fn checksum(seed: u64, header: u8, payload: &[u8]) -> u32 {
 }
 
 /// The whole message for a payload.
-pub(crate) fn seal(steps: Steps, effort: Effort, checked: bool, payload: &[u8]) -> Vec<u8> {
+pub(crate) fn seal(steps: Steps, effort: Effort, checked: bool, mut payload: Vec<u8>) -> Vec<u8> {
     let header = FORMAT_VERSION << 5 | (u8::from(checked) * CHECKED) | effort.level() as u8;
-    let mut message = vec![header];
-    if checked {
-        let check = checksum(steps.seed, header, payload) ^ u32::from(steps.digest);
-        message.extend(check.to_le_bytes());
-    }
-    message.extend(payload);
-    message
+    let check = checked.then(|| checksum(steps.seed, header, &payload) ^ u32::from(steps.digest));
+    let check = check.into_iter().flat_map(u32::to_le_bytes);
+    payload.splice(..0, [header].into_iter().chain(check));
+    payload
 }
 
 /// The start of a message that is being read.

@@ -25,7 +25,8 @@ fn unchecked() -> Options {
 
 #[test]
 fn threads_change_nothing() {
-    let case = Case::mixed(70_000);
+    // One thread writes these ten tiles in two batches, and three threads in one.
+    let case = Case::mixed(300_000);
     let [one, three] = [1, 3].map(|threads| {
         let options = quick(Method::Auto);
         case.round_trip(5, Options { threads, ..options })
@@ -186,6 +187,27 @@ fn a_bad_element_is_named_and_leaves_the_encoder_as_it_was() {
         Err(Error::Cancelled)
     );
     assert_eq!(encoder.finish(), empty);
+}
+
+#[test]
+fn a_step_cancelled_halfway_leaves_the_message_of_the_steps_before() {
+    let mut encoder = Encoder::new(1, quick(Method::Auto)).unwrap();
+    let target = Gaussian::new(1.0, 0.5);
+    encoder.gaussian(target, prior(), &mut [0.0; 99]).unwrap();
+    let (before, progress) = (encoder.message(), encoder.progress());
+    // Untouched pages cost nothing, and the step would last for seconds.
+    let mut sample = vec![0.0; 1 << 25];
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while progress.done() < 400_000 {
+                std::thread::yield_now();
+            }
+            progress.cancel();
+        });
+        let outcome = encoder.gaussian(target, prior(), &mut sample);
+        assert_eq!(outcome, Err(Error::Cancelled));
+    });
+    assert_eq!(encoder.finish(), before);
 }
 
 fn extreme_element() -> impl Strategy<Value = (f64, f64)> {

@@ -2,20 +2,18 @@
 //! and the same integers and seed give the sample back. This crate knows nothing of bytes; most
 //! users want `rcc-codec`.
 
+// Without a vector tier, nothing calls the generic kernels.
+#![cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    allow(dead_code)
+)]
+
 pub mod categorical;
-
 pub mod distributions;
-
 mod exponentials;
-
 pub mod gaussian;
-
 pub mod math;
-
 pub mod random;
-
 pub mod runtime;
-
 pub mod select;
-
 pub mod simd;

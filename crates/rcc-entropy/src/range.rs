@@ -65,6 +65,15 @@ pub struct RangeEncoder {
     range: u64,
 }
 
+/// A place in a message, for [`RangeEncoder::rewind`].
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    length: usize,
+    last_byte: Option<u8>,
+    low: u64,
+    range: u64,
+}
+
 impl Default for RangeEncoder {
     fn default() -> Self {
         Self::new()
@@ -89,6 +98,31 @@ impl RangeEncoder {
         self.raise_low(ending.distance);
         self.bytes.extend(&self.low.to_be_bytes()[..ending.length]);
         self.bytes
+    }
+
+    /// The place after the values so far.
+    pub fn mark(&self) -> Mark {
+        Mark {
+            length: self.bytes.len(),
+            last_byte: self.bytes.last().copied(),
+            low: self.low,
+            range: self.range,
+        }
+    }
+
+    /// Takes back every value since `mark`, which must be this encoder's. Adaptive models keep what
+    /// they have learnt.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.bytes.truncate(mark.length);
+        // The interval was narrower than the window, so at most one carry has left it since.
+        let mut borrow = self.bytes.last().copied() != mark.last_byte;
+        for byte in self.bytes.iter_mut().rev() {
+            (*byte, borrow) = byte.overflowing_sub(borrow.into());
+            if !borrow {
+                break;
+            }
+        }
+        (self.low, self.range) = (mark.low, mark.range);
     }
 
     /// Narrows the interval to slots `start .. start + size` of `total`.

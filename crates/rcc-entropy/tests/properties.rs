@@ -205,14 +205,21 @@ proptest! {
 }
 
 #[test]
-fn a_carry_runs_through_many_bytes() {
+fn a_carry_runs_through_many_bytes_and_a_rewind_takes_it_back() {
     // Bytes that sit just above a boundary make the encoder stay just below it until the end.
     let data = [&[0x80][..], &[0; 200], &[0x55; 20]].concat();
     let mut decoder = RangeDecoder::new(&data);
     let mut encoder = RangeEncoder::new();
+    let mut earlier = Vec::new();
     while decoder.position() < 210 {
+        earlier.push((encoder.mark(), encoder.clone().finish()));
         let value = Uniform::new(7).decode(&mut decoder).unwrap();
         Uniform::new(7).encode(&mut encoder, value);
+    }
+    for (mark, message) in earlier {
+        let mut rewound = encoder.clone();
+        rewound.rewind(mark);
+        assert_eq!(rewound.finish(), message);
     }
     assert_eq!(encoder.finish()[..201], data[..201]);
 }

@@ -10,6 +10,10 @@ use super::{Gaussian, MOST_DOUBLINGS, TILE, Tile, may_double, orc, ranges, white
 use crate::steps::Kind;
 use crate::{Encoder, Error, Method, Options};
 
+/// Tiles for each thread between two writes: enough to keep the threads busy, and few enough that
+/// their integers take little memory.
+const BATCH: usize = 8;
+
 /// The result of [`encode_gaussian`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Encoded {
@@ -57,43 +61,78 @@ impl Encoder {
             .into_iter()
             .try_fold(0.0, |sum, part| part.map(|bits| sum + bits))?;
 
-        let is_orc = self.options.method == Method::Orc;
-        let doublings = if is_orc {
-            0
-        } else {
-            doublings(elements, kl_bits)
-        };
-        let (key, tile_size) = (self.steps.key(), TILE << doublings);
-        let parts = sample.chunks_mut(tile_size).enumerate().collect();
-        let tiles = runtime.map(parts, |(tile, sample): (usize, &mut [f64])| {
-            runtime.progress.advance(0)?;
-            let start = tile * tile_size;
-            let (shift, scale) = &runtime.vectorised(
-                #[inline(always)]
-                || whiten::whiten(target, prior, start..start + sample.len()),
-            );
-            let code = self.encode_tile(Target { shift, scale }, key.tile(tile as u64), sample)?;
-            runtime.vectorised(
-                #[inline(always)]
-                || whiten::colour(prior, start, sample),
-            );
-            Ok(code)
-        });
-        let tiles = tiles.into_iter().collect::<Result<Vec<_>, Cancelled>>()?;
-
-        let (range, models) = (&mut self.range, &mut self.models.gaussian);
-        models.is_orc.encode(range, is_orc);
-        if may_double(elements, is_orc) {
-            models.doublings.encode(range, doublings);
-        }
-        for (index, tile) in (0..).zip(&tiles) {
-            match tile {
-                Tile::Faithful(code) => models.faithful.write(range, code, key.tile(index)),
-                Tile::Orc(code) => orc::write(range, code),
-            }
-        }
+        let start = self.range.mark();
+        let written = self.write_tiles(target, prior, kl_bits, sample);
+        // The models stay as they are, but no step can follow a cancelled one.
+        written.inspect_err(|_| self.range.rewind(start))?;
         self.steps.record(Kind::Gaussian, &[elements]);
         Ok(kl_bits)
+    }
+
+    fn write_tiles(
+        &mut self,
+        target: Gaussian,
+        prior: Gaussian,
+        kl_bits: f64,
+        sample: &mut [f64],
+    ) -> Result<(), Cancelled> {
+        let (elements, is_orc) = (sample.len(), self.options.method == Method::Orc);
+        let (mut tile_size, models) = (TILE, &mut self.models.gaussian);
+        self.runtime.progress.advance(0)?;
+        models.is_orc.encode(&mut self.range, is_orc);
+        if may_double(elements, is_orc) {
+            let doublings = doublings(elements, kl_bits);
+            models.doublings.encode(&mut self.range, doublings);
+            tile_size <<= doublings;
+        }
+
+        // Counting the cores is slow enough to show in a small step.
+        let threads = if elements > tile_size {
+            self.runtime.threads()
+        } else {
+            1
+        };
+        let step = self.steps.key();
+        let mut parts = sample.chunks_mut(tile_size).enumerate();
+        while parts.len() > 0 {
+            let batch = parts.by_ref().take(BATCH * threads).collect();
+            let tiles = self
+                .runtime
+                .map(batch, |(index, sample): (usize, &mut [f64])| {
+                    let (key, start) = (step.tile(index as u64), index * tile_size);
+                    Ok((key, self.send_tile(target, prior, start, key, sample)?))
+                });
+            let models = &mut self.models.gaussian.faithful;
+            for tile in tiles {
+                match tile? {
+                    (key, Tile::Faithful(code)) => models.write(&mut self.range, &code, key),
+                    (_, Tile::Orc(code)) => orc::write(&mut self.range, &code),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills `sample` with the elements from `start` on, and gives their integers.
+    fn send_tile(
+        &self,
+        target: Gaussian,
+        prior: Gaussian,
+        start: usize,
+        key: Key,
+        sample: &mut [f64],
+    ) -> Result<Tile, Cancelled> {
+        self.runtime.progress.advance(0)?;
+        let (shift, scale) = &self.runtime.vectorised(
+            #[inline(always)]
+            || whiten::whiten(target, prior, start..start + sample.len()),
+        );
+        let tile = self.encode_tile(Target { shift, scale }, key, sample)?;
+        self.runtime.vectorised(
+            #[inline(always)]
+            || whiten::colour(prior, start, sample),
+        );
+        Ok(tile)
     }
 
     fn encode_tile(&self, target: Target, key: Key, sample: &mut [f64]) -> Result<Tile, Cancelled> {
