@@ -24,7 +24,7 @@ fn prior(input: &mut Input) -> (Prior, f64, f64) {
             x + a,
         ),
         6 => (Poisson { mean: a }, 0.0, INFINITY),
-        7 => (Binomial { n: a as u64, p: b }, 0.0, a),
+        7 => (Binomial { n: a as u64, p: b }, 0.0, a.max(0.0)),
         8 => (NegativeBinomial { r: a, p: b }, 0.0, INFINITY),
         9 => (Bernoulli { p: a }, 0.0, 1.0),
         _ => (

@@ -213,16 +213,22 @@ impl Problem {
         for ((term, &y), &column) in self.each().zip(ys).zip(&self.columns) {
             row[column] = term.x(y);
         }
-        if self.is_lattice() {
+        if self.integer {
             return;
         }
-        let mut rest = Sum::default();
-        rest.add(self.stated_total);
-        row.iter()
-            .zip(&self.weights)
-            .for_each(|(&x, &weight)| rest.add_product(-weight, x));
-        let error = rest.value();
+        let error = self.shortfall(row);
         if error.abs() <= 1e-14 * self.stated_total.abs() {
+            return;
+        }
+        let mut continuous = self
+            .each()
+            .zip(&self.columns)
+            .filter(|(term, _)| !term.law.integer);
+        if let (Some((term, &column)), None) = (continuous.next(), continuous.next()) {
+            // A lone continuous variable is whatever the others leave, however small that is.
+            row[column] = 0.0;
+            let x = self.shortfall(row) / self.weights[column];
+            row[column] = x.clamp(term.law.low, term.law.high);
             return;
         }
         // The smallest value that hardly notices the rounding error can take it up most exactly.
@@ -241,6 +247,16 @@ impl Problem {
         if let Some((_, column, moved)) = takers.min_by(|a, b| a.0.total_cmp(&b.0)) {
             row[column] = moved;
         }
+    }
+
+    /// What `row` lacks of the caller's total.
+    fn shortfall(&self, row: &[f64]) -> f64 {
+        let mut rest = Sum::default();
+        rest.add(self.stated_total);
+        for (&x, &weight) in row.iter().zip(&self.weights) {
+            rest.add_product(-weight, x);
+        }
+        rest.value()
     }
 }
 

@@ -209,3 +209,13 @@ fn a_total_on_a_corner_of_poles_is_exact_only_if_floats_resolve_it() {
     assert!(draws.exact);
     assert_mean(&draws, |row| row[0], 0.2, 0.0);
 }
+
+#[test]
+fn a_lone_continuous_variable_keeps_the_digits_of_a_tiny_total() {
+    for priors in [
+        vec![normal(0.3, 1.0)],
+        vec![poisson(1e-9), normal(0.3, 1.0)],
+    ] {
+        assert_eq!(exact(&priors, -4e-90, 1).values.last(), Some(&-4e-90));
+    }
+}
