@@ -46,9 +46,14 @@ fn gaussian(input: &mut Input, encoder: &mut Encoder, options: Options) -> Resul
     if options.method != Method::Orc {
         // A faithful sample fails either test less than once in 10^11 times.
         let residuals = (0..count).map(|i| (sent[i] - q_mean[i]) / q_std[i]);
-        assert!(residuals.clone().all(|residual| residual.abs() < 8.0));
+        let problem = || format!("{options:?} {q_mean:?} {q_std:?} {p_mean:?} {p_std:?} {sent:?}");
+        assert!(residuals.clone().all(|x| x.abs() < 8.0), "{}", problem());
         let radius = residuals.map(|x| x * x).sum::<f64>().sqrt();
-        assert!((radius - (count as f64).sqrt()).abs() < 6.5, "{radius}");
+        assert!(
+            (radius - (count as f64).sqrt()).abs() < 6.5,
+            "{}",
+            problem()
+        );
     }
     Ok(Box::new(move |decoder| {
         let mut received = vec![0.0; count];

@@ -220,32 +220,27 @@ impl Problem {
         if error.abs() <= 1e-14 * self.stated_total.abs() {
             return;
         }
-        let mut continuous = self
+        // The smallest value that hardly notices the rounding error can take it up most exactly.
+        let continuous = self
             .each()
             .zip(&self.columns)
             .filter(|(term, _)| !term.law.integer);
-        if let (Some((term, &column)), None) = (continuous.next(), continuous.next()) {
-            // A lone continuous variable is whatever the others leave, however small that is.
+        let takers = continuous.clone().filter_map(|(term, &column)| {
+            let (x, weight) = (row[column], self.weights[column]);
+            let (moved, size) = (x + error / weight, (weight * x).abs());
+            let fits = size > 1e6 * error.abs() && term.law.low < moved && moved < term.law.high;
+            fits.then_some((size, column, moved))
+        });
+        let distance = |term: &Term| (term.factor * term.origin).abs();
+        if let Some((_, column, moved)) = takers.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            row[column] = moved;
+        } else if let Some((term, &column)) =
+            continuous.max_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
+        {
+            // All are tiny, and one lost its digits to a far origin. It is what the others leave.
             row[column] = 0.0;
             let x = self.shortfall(row) / self.weights[column];
             row[column] = x.clamp(term.law.low, term.law.high);
-            return;
-        }
-        // The smallest value that hardly notices the rounding error can take it up most exactly.
-        let takers = self
-            .each()
-            .zip(&self.columns)
-            .filter_map(|(term, &column)| {
-                let (x, weight) = (row[column], self.weights[column]);
-                let (moved, size) = (x + error / weight, (weight * x).abs());
-                let fits = !term.law.integer
-                    && size > 1e6 * error.abs()
-                    && term.law.low < moved
-                    && moved < term.law.high;
-                fits.then_some((size, column, moved))
-            });
-        if let Some((_, column, moved)) = takers.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            row[column] = moved;
         }
     }
 

@@ -211,11 +211,10 @@ fn a_total_on_a_corner_of_poles_is_exact_only_if_floats_resolve_it() {
 }
 
 #[test]
-fn a_lone_continuous_variable_keeps_the_digits_of_a_tiny_total() {
-    for priors in [
-        vec![normal(0.3, 1.0)],
-        vec![poisson(1e-9), normal(0.3, 1.0)],
-    ] {
-        assert_eq!(exact(&priors, -4e-90, 1).values.last(), Some(&-4e-90));
+fn a_variable_far_from_its_mean_keeps_the_digits_of_a_tiny_total() {
+    for other in [poisson(1e-9), normal(0.0, 1e-90)] {
+        for method in [Auto, Dysc] {
+            draw(&[other.clone(), normal(0.3, 1.0)], -4e-90, method, 10);
+        }
     }
 }
