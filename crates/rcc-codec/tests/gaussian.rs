@@ -210,6 +210,24 @@ fn a_step_cancelled_halfway_leaves_the_message_of_the_steps_before() {
     assert_eq!(encoder.finish(), before);
 }
 
+#[test]
+fn needles_at_zero_survive_among_sharp_elements() {
+    let case = Case::new("needles", 64, |i, stream| match i % 8 {
+        0 => (0.0, 1e-40),
+        _ => (stream.normal(), 1e-6),
+    });
+    for effort in 5..=9 {
+        let sent = case.round_trip(
+            1,
+            Options {
+                effort,
+                ..using(Method::Trellis)
+            },
+        );
+        assert!(case.residuals(&sent.sample).iter().all(|x| x.abs() < 6.0));
+    }
+}
+
 fn extreme_element() -> impl Strategy<Value = (f64, f64)> {
     let exponent = prop_oneof![-99.0..99.0, -12.0..0.5, -0.01..0.01];
     let reach = prop_oneof![Just(0.0), -3.0..3.0, -1e9..1e9];

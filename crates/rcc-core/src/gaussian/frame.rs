@@ -40,7 +40,12 @@ impl Frame {
 
         // The scales take a tenth of the variance. Under three bits, rounding has nothing to win.
         let narrow = Self::uncentred(10.0 * scales / count).filter(|frame| frame.rung < -3 * 128);
-        let centred = narrow.and_then(|frame| {
+        // A centre may lie a few deviations from its shift, and a double must resolve the scale there.
+        let resolves = |frame: &Self| {
+            let least = frame.deviation() * math::pow2(-40);
+            target.scale.iter().all(|&scale| scale >= least)
+        };
+        let centred = narrow.filter(resolves).and_then(|frame| {
             let deviation = frame.deviation();
             let cells = Quantiser::new(effort, deviation).cells(target.shift)?;
             Some(Self { cells, ..frame })
