@@ -1,6 +1,6 @@
 //! Set-up and drawing on each route: `cargo bench -p rcc-benches --bench dysc`.
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use rcc_dysc::{Family, Method, Options, Prior, Sampler};
 
 const DRAWS: usize = 100;
@@ -25,7 +25,8 @@ fn bench(c: &mut Criterion, name: &str, priors: &[Prior], total: f64, method: Me
     });
 }
 
-fn routes(c: &mut Criterion) {
+fn main() {
+    let c = &mut Criterion::default().configure_from_args();
     let equal = |family, count| vec![Prior::new(family); count];
     let lognormal = || Family::LogNormal {
         mu: 0.0,
@@ -68,7 +69,5 @@ fn routes(c: &mut Criterion) {
             method,
         );
     }
+    c.final_summary();
 }
-
-criterion_group!(benches, routes);
-criterion_main!(benches);

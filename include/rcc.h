@@ -757,8 +757,8 @@ void rcc_encoder_free(struct rcc_encoder *encoder);
 const char *rcc_status_text(int32_t status);
 
 /**
- * One line of UTF-8 that names the cause, such as "q_std[3] is -1.0, but must be positive and
- * finite". For NULL it is "".
+ * One line of UTF-8 that names the cause, such as `q_std[3] is -1.0, but must be positive and
+ * finite`. For NULL it is "".
  */
 const char *rcc_error_text(const struct rcc_error *error);
 

@@ -15,10 +15,11 @@ pub fn write(mut files: Files, frozen: bool) {
         }
     }
     for vector in &mut files.encoded {
-        let (message, _) = coding::encode(vector, 1).expect(&vector.name());
+        let name = vector.name();
+        let (message, _) = coding::encode(vector, 1).expect(&name);
         let mut old = vector.clone();
         if frozen && let Some(bytes) = old.message.as_ref().filter(|&bytes| *bytes != message) {
-            let name = format!("{}-{}", old.name(), hex(&bytes[..bytes.len().min(5)]));
+            let name = format!("{name}-{}", hex(&bytes[..bytes.len().min(5)]));
             old.head.set("name", name);
             files.decoded.push(old);
         }
@@ -30,7 +31,8 @@ pub fn write(mut files: Files, frozen: bool) {
         }
     }
     for vector in files.encoded.iter_mut().chain(&mut files.decoded) {
-        let samples = coding::decode(vector, vector.message(), 1).expect(&vector.name());
+        let name = vector.name();
+        let samples = coding::decode(vector, vector.message(), 1).expect(&name);
         for (step, sample) in vector.steps.iter_mut().zip(samples) {
             step.set("sha256", sample.sha256);
             step.set("first", sample.first);

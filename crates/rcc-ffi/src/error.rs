@@ -207,8 +207,8 @@ unsafe fn fault<'a>(error: *const rcc_error) -> Option<&'a Fault> {
     error.as_ref()?.fault.as_deref()
 }
 
-/// One line of UTF-8 that names the cause, such as "q_std[3] is -1.0, but must be positive and
-/// finite". For NULL it is "".
+/// One line of UTF-8 that names the cause, such as `q_std[3] is -1.0, but must be positive and
+/// finite`. For NULL it is "".
 #[no_mangle]
 pub unsafe extern "C" fn rcc_error_text(error: *const rcc_error) -> *const c_char {
     text(error.as_ref().map(|error| &error.text))
