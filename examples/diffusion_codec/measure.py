@@ -1,4 +1,4 @@
-"""Prints the tables of docs/diffusion-codec.md and draws its figures, on one thread."""
+"""Prints the tables of docs/diffusion-codec.md and draws its figures."""
 
 import io
 import time
@@ -137,8 +137,6 @@ def measure(model: codec.Model) -> None:
 
 
 if __name__ == "__main__":
-    import torch
     from network import Network
 
-    torch.set_num_threads(1)
     measure(Network(codec.DEFAULT_MODEL))

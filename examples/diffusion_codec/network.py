@@ -14,6 +14,8 @@ class Network:
     """An unconditional DDPM of RGB pixels, from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str) -> None:
+        # Sums round differently for each number of threads, and both sides need the same bits.
+        torch.set_num_threads(1)
         diffusers.logging.set_verbosity(diffusers.logging.CRITICAL)
         diffusers.logging.disable_progress_bar()
         try:
