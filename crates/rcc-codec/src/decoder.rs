@@ -21,7 +21,7 @@ pub struct Decoder<'a> {
     pub(crate) envelope: Envelope,
     pub(crate) runtime: Runtime,
     pub(crate) steps: Steps,
-    range: RangeDecoder<'a>,
+    pub(crate) range: RangeDecoder<'a>,
     models: Box<Models>,
     /// Whether other bytes may follow the message.
     prefix: bool,

@@ -35,6 +35,26 @@ fn threads_change_nothing() {
 }
 
 #[test]
+fn a_step_too_large_to_hold_decodes_and_is_refused_as_a_whole() {
+    // The last three tiles are read twice, with models that have learnt from those before.
+    let case = Case::new("large", 35 << 15, |i, stream| match i % 1000 {
+        0 => (stream.normal(), 1e-3),
+        _ => (0.0, 1.0),
+    });
+    for method in [Method::Auto, Method::Dither, Method::Orc] {
+        let (check, mut sample) = (false, vec![7.0; case.shift.len()]);
+        let options = Options {
+            check,
+            ..quick(method)
+        };
+        let message = case.round_trip(4, options).message;
+        let cut = &message[..message.len() - 9];
+        assert!(decode_gaussian(cut, prior(), 4, options, &mut sample).is_err());
+        assert!(sample.iter().all(|&value| value == 7.0));
+    }
+}
+
+#[test]
 fn the_kl_is_that_of_the_formula() {
     let (target, prior) = (Gaussian::new(&[3.0f32, 1.0], 0.5), Gaussian::new(1.0, 2.0));
     let encoded = encode_gaussian(target, prior, 0, Options::default(), &mut [0.0; 2]).unwrap();

@@ -32,7 +32,7 @@ mod zipf;
 pub use adaptive::{AdaptiveBit, AdaptiveInteger, AdaptiveSigned};
 pub use bell::Bell;
 pub use elias::{EliasDelta, EliasGamma};
-pub use range::{Mark, RangeDecoder, RangeEncoder};
+pub use range::{Bookmark, Mark, RangeDecoder, RangeEncoder};
 pub use uniform::Uniform;
 pub use zipf::Zipf;
 

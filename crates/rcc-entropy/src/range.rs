@@ -203,6 +203,14 @@ pub struct RangeDecoder<'a> {
     range: u64,
 }
 
+/// A place in a message, for [`RangeDecoder::reread`].
+#[derive(Clone, Copy, Debug)]
+pub struct Bookmark {
+    window: usize,
+    offset: u64,
+    range: u64,
+}
+
 impl<'a> RangeDecoder<'a> {
     /// Starts at the first byte of `data`, which may go on past the end of the message.
     pub fn new(data: impl Into<Cow<'a, [u8]>>) -> Self {
@@ -219,6 +227,25 @@ impl<'a> RangeDecoder<'a> {
     /// All the data that the decoder was given.
     pub fn data(&self) -> &[u8] {
         &self.data
+    }
+
+    /// The place after the values so far.
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            window: self.window,
+            offset: self.offset,
+            range: self.range,
+        }
+    }
+
+    /// Another decoder of the same data, which goes on from one of this decoder's bookmarks.
+    pub fn reread(&self, bookmark: Bookmark) -> RangeDecoder<'_> {
+        RangeDecoder {
+            data: Cow::Borrowed(&self.data),
+            window: bookmark.window,
+            offset: bookmark.offset,
+            range: bookmark.range,
+        }
     }
 
     /// The length of the message, had its encoder finished after the values decoded so far.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufReader, Read};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
 use super::{Container, Header, npy};
@@ -12,9 +12,15 @@ pub struct Npz(ZipArchive<BufReader<File>>);
 
 impl Npz {
     pub fn new(file: BufReader<File>) -> Result<Self> {
-        ZipArchive::new(file)
-            .map(Self)
-            .context("the archive is damaged or cut short")
+        let archive = ZipArchive::new(file).context("the archive is damaged or cut short")?;
+        ensure!(
+            !archive
+                .file_names()
+                .flatten()
+                .any(|name| name.ends_with("/data.pkl")),
+            "it is a pickle from torch.save: save the tensors with safetensors.torch.save_file"
+        );
+        Ok(Self(archive))
     }
 }
 

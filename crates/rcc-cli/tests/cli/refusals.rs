@@ -1,5 +1,8 @@
 //! Bad input gets one line that names the cause, and changes no file.
 
+use std::io::Cursor;
+
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::Folder;
@@ -76,6 +79,10 @@ fn other_types_and_other_files() {
     refuses_file(b"", "empty");
     refuses_file(b"q_mean,q_std\n0,1\n", "neither an .npz nor a .safetensors");
     refuses_file(&floats("()", &[1.0]), "numpy.savez");
+    let mut checkpoint = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default();
+    checkpoint.start_file("q/data.pkl", options).unwrap();
+    refuses_file(&checkpoint.finish().unwrap().into_inner(), "torch.save");
     Folder::new().refuses("encode no\nfile -o m", r"cannot read no\nfile");
 }
 

@@ -1,13 +1,16 @@
 //! Reading a Gaussian step. All its integers are read before any of its sample is written.
 
-use rcc_core::gaussian as methods;
+use rcc_core::gaussian::{self as methods, Effort};
 use rcc_core::random::Key;
 use rcc_core::runtime::Cancelled;
-use rcc_entropy::Model;
+use rcc_entropy::{Bookmark, Model, RangeDecoder};
 
-use super::{Gaussian, MOST_DOUBLINGS, TILE, Tile, may_double, orc, ranges, whiten};
+use super::{Gaussian, MOST_DOUBLINGS, TILE, Tile, faithful, may_double, orc, ranges, whiten};
 use crate::steps::Kind;
 use crate::{Decoder, Error, Options};
+
+/// The integers of this many elements wait in memory. Later tiles are read twice, to keep it flat.
+const HELD: usize = 1 << 20;
 
 /// Reads a message of one step. `sample` is written only once the whole message has passed.
 pub fn decode_gaussian(
@@ -23,11 +26,35 @@ pub fn decode_gaussian(
     Ok(decoder.rebuild(step, prior, sample)?)
 }
 
-/// The integers of one step.
+/// A step that has been read.
 struct Step {
     key: Key,
+    effort: Effort,
+    is_orc: bool,
     tile_size: usize,
-    tiles: Vec<Tile>,
+    tiles: Vec<Waiting>,
+}
+
+/// A tile's integers, or what it takes to read them again.
+enum Waiting {
+    Held(Tile),
+    At(Bookmark, Box<faithful::Models>),
+}
+
+impl Step {
+    fn read_tile(
+        &self,
+        range: &mut RangeDecoder,
+        models: &mut faithful::Models,
+        index: usize,
+        elements: usize,
+    ) -> Result<Tile, rcc_entropy::Error> {
+        if self.is_orc {
+            return orc::read(range, elements).map(Tile::Orc);
+        }
+        let code = models.read(range, elements, self.effort, self.key.tile(index as u64));
+        code.map(Tile::Faithful)
+    }
 }
 
 impl Decoder<'_> {
@@ -62,35 +89,48 @@ impl Decoder<'_> {
             if doublings > MOST_DOUBLINGS {
                 return Err(rcc_entropy::Error::Corrupt);
             }
-            let tile_size = TILE << doublings;
-            let tiles = (0..).zip(ranges(elements, tile_size)).map(|(index, tile)| {
-                if is_orc {
-                    return orc::read(range, tile.len()).map(Tile::Orc);
-                }
-                let code = models
-                    .faithful
-                    .read(range, tile.len(), effort, key.tile(index));
-                code.map(Tile::Faithful)
-            });
-            Ok(Step {
+            let mut step = Step {
                 key,
-                tile_size,
-                tiles: tiles.collect::<Result<_, _>>()?,
-            })
+                effort,
+                is_orc,
+                tile_size: TILE << doublings,
+                tiles: Vec::new(),
+            };
+            let models = &mut models.faithful;
+            for (index, part) in ranges(elements, step.tile_size).enumerate() {
+                let place = (part.start >= HELD)
+                    .then(|| Waiting::At(range.bookmark(), Box::new(models.clone())));
+                let tile = step.read_tile(range, models, index, part.len())?;
+                step.tiles.push(place.unwrap_or(Waiting::Held(tile)));
+            }
+            Ok(step)
         })?;
         self.steps.record(Kind::Gaussian, &[elements]);
         Ok(step)
     }
 
-    fn rebuild(&self, step: Step, prior: Gaussian, sample: &mut [f64]) -> Result<(), Cancelled> {
-        let (effort, runtime) = (self.envelope.effort, &self.runtime);
-        let parts = step.tiles.iter().zip(sample.chunks_mut(step.tile_size));
+    fn rebuild(
+        &self,
+        mut step: Step,
+        prior: Gaussian,
+        sample: &mut [f64],
+    ) -> Result<(), Cancelled> {
+        let (tiles, runtime) = (std::mem::take(&mut step.tiles), &self.runtime);
+        let parts = tiles.into_iter().zip(sample.chunks_mut(step.tile_size));
         let results = runtime.map(parts.enumerate().collect(), |(index, (tile, sample))| {
             runtime.progress.advance(0)?;
+            let tile = match tile {
+                Waiting::Held(tile) => tile,
+                Waiting::At(bookmark, mut models) => {
+                    let range = &mut self.range.reread(bookmark);
+                    let tile = step.read_tile(range, &mut models, index, sample.len());
+                    tile.expect("the same bytes were read before")
+                }
+            };
             let key = step.key.tile(index as u64);
-            match tile {
+            match &tile {
                 Tile::Faithful(code) => {
-                    methods::faithful::decode(code, key, effort, runtime, sample)?
+                    methods::faithful::decode(code, key, step.effort, runtime, sample)?
                 }
                 Tile::Orc(code) => {
                     methods::orc::decode(code, key, sample);

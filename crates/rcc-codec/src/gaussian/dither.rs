@@ -15,7 +15,7 @@ use rcc_entropy::{
 /// A spread is a rung of [`math::ladder`], counted from the class's octave.
 const SPREADS: std::ops::RangeInclusive<i64> = -32..=96;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Models {
     /// The change of the highest octave from the last tile's.
     top: AdaptiveSigned,

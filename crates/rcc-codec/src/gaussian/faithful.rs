@@ -8,7 +8,7 @@ use rcc_entropy::{AdaptiveBit, AdaptiveInteger, Error, Model, RangeDecoder, Rang
 use super::rare::Rare;
 use super::{dither, frame, trellis};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Models {
     all_dithered: AdaptiveBit,
     has_frame: AdaptiveBit,

@@ -13,7 +13,7 @@ fn bell(spread: u64) -> Bell {
     Bell::new(0, (8 + spread % 8) << (spread / 8 + 8))
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Models {
     rung: AdaptiveSigned,
     centred: AdaptiveBit,

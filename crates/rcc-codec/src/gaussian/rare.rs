@@ -3,7 +3,7 @@
 use rcc_entropy::{AdaptiveBit, Error, Model, RangeDecoder, RangeEncoder};
 
 /// A flag that starts at odds of 1 to 6 and, if it is set, the value by the inner model.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Rare<M> {
     present: AdaptiveBit,
     inner: M,

@@ -8,7 +8,7 @@ use rcc_entropy::{
 
 use super::rare::Rare;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Models {
     split_count: Rare<AdaptiveInteger>,
     /// Of a schedule's first split, and of the change to each later one.
@@ -121,7 +121,7 @@ fn word_models(length: usize) -> impl Iterator<Item = Uniform> {
 
 /// The lengths of paths. A length is near x², and x has unit variance, so the root of a length is
 /// sent as a change from the last one, and the rest uniformly.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Lengths {
     root: u16,
     change: AdaptiveSigned,
