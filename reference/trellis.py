@@ -101,7 +101,8 @@ def codeword(masks: Stream, K: int, N: int, covered: list[int], bits: list[int])
     def fill(window: int, start: int, end: int) -> None:
         for c in range(start, end):
             taps = (1 << K) + 2 * (mask[c] % (1 << (K - 1))) + 1
-            word[c] = -1.0 if (window & taps).bit_count() % 2 else 1.0
+            entry = 1 + (mask[c] - 32768) / 2**22
+            word[c] = -entry if (window & taps).bit_count() % 2 else entry
 
     lead = K // 2
     window = 0

@@ -52,6 +52,22 @@ fn shape(values: &[f64]) -> f64 {
     chi_square_score(squares.sum::<f64>() / expected, 31.0)
 }
 
+/// How many of a row's first values are near ties: a lattice has too many, or too few.
+fn ties(rows: &[Vec<f64>]) -> f64 {
+    let size = rows[0].len().min(1024);
+    let near = 0.05 / size as f64;
+    let mut count = 0;
+    for row in rows {
+        let uniform = |x: &f64| libm::erfc(x / SQRT_2) / 2.0;
+        let mut sorted: Vec<_> = row[..size].iter().map(uniform).collect();
+        sorted.sort_by(f64::total_cmp);
+        count += sorted.windows(2).filter(|w| w[1] - w[0] < near).count();
+    }
+    let chance = 1.0 - (1.0 - near).powi(size as i32);
+    let expected = chance * (rows.len() * (size - 1)) as f64;
+    (count as f64 - expected) / (expected * (1.0 - chance)).sqrt().max(1.0)
+}
+
 /// The test that `samples` fail worst, and its score.
 fn worst(case: &Case, samples: &[Vec<f64>]) -> (String, f64) {
     let rows: Vec<_> = samples.iter().map(|z| case.residuals(z)).collect();
@@ -91,6 +107,7 @@ fn worst(case: &Case, samples: &[Vec<f64>]) -> (String, f64) {
     let mut scores = vec![
         ("neighbours".into(), neighbours),
         ("shape".into(), shape(&all)),
+        ("ties".into(), ties(&rows)),
     ];
     for (view, values) in views {
         scores.extend(moments(&values).map(|(moment, z)| (format!("{view}: {moment}"), z)));

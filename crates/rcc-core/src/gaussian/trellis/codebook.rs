@@ -89,8 +89,11 @@ impl Codebook {
 
     /// Writes the codeword of `path` into `word`. `windows` is scratch space.
     ///
-    /// A coordinate is -1 if the newest bit, the oldest, and those between them under the
+    /// A coordinate is negative if the newest bit, the oldest, and those between them under the
     /// coordinate's mask have odd parity. In the ending, the newest bit is 0.
+    ///
+    /// The mask also sets the magnitude, within 1/128 of 1. Hadamard transforms of bare signs would
+    /// leave the sample on a lattice some 0.003 wide, with ties and exact zeros.
     #[inline(always)]
     pub fn spell(self, path: &Path, masks: &[u16], windows: &mut [u16], word: &mut [f32]) {
         let mut window = (0..self.lead()).fold(0u16, |sum, at| sum << 1 | path.bit(at) as u16);
@@ -104,12 +107,13 @@ impl Codebook {
         windows[self.ending()].fill(window << 1);
         let oldest = 1 << self.state_bits;
         let (used, unused) = word.split_at_mut(start);
-        for ((sign, window), mask) in used.iter_mut().zip(windows).zip(masks) {
+        for ((value, window), &mask) in used.iter_mut().zip(windows).zip(masks) {
             let mut parity = *window & (oldest | mask << 1 & (oldest - 1) | 1);
             for shift in [8, 4, 2, 1] {
                 parity ^= parity >> shift;
             }
-            *sign = f32::from_bits(1f32.to_bits() | u32::from(parity) << 31);
+            let magnitude = f32::from_bits(1f32.to_bits() | u32::from(mask) << 1) - 1.0 / 128.0;
+            *value = f32::from_bits(magnitude.to_bits() | u32::from(parity) << 31);
         }
         unused.fill(0.0);
     }

@@ -139,6 +139,7 @@ mod tests {
 
             let mut word = [9.0; 1024];
             codebook.spell(&path, &masks, &mut [0; 1024], &mut word);
+            let word = word.map(f32::round);
             let pairs = word.iter().zip(values);
             let sum: f32 = pairs
                 .map(|(sign, bits)| sign * f32::from(bits as i16))
