@@ -643,7 +643,7 @@ void rcc_dysc_free(struct rcc_dysc *dysc);
  * Writes a message of one Gaussian step; see rcc_encoder_gaussian.
  *
  * RCC_ERROR_BUFFER comes after the work is done, and a second call repeats the work for the same
- * bytes. With an rcc_encoder, asking for the size costs nothing.
+ * bytes. With an rcc_encoder, asking for the size costs nothing, and the sample is not held twice.
  */
 rcc_status rcc_encode_gaussian(const struct rcc_options *options,
                                uint64_t seed,

@@ -37,7 +37,7 @@ unsafe fn state<'a>(encoder: *const rcc_encoder) -> Result<MutexGuard<'a, Encode
 /// Writes a message of one Gaussian step; see rcc_encoder_gaussian.
 ///
 /// RCC_ERROR_BUFFER comes after the work is done, and a second call repeats the work for the same
-/// bytes. With an rcc_encoder, asking for the size costs nothing.
+/// bytes. With an rcc_encoder, asking for the size costs nothing, and the sample is not held twice.
 #[no_mangle]
 pub unsafe extern "C" fn rcc_encode_gaussian(
     options: *const rcc_options,

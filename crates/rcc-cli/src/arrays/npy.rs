@@ -20,9 +20,10 @@ pub fn write(file: &mut dyn Write, shape: &Shape, values: &[f64]) -> io::Result<
     let width = (preamble + dict.len() + 1).next_multiple_of(64) - preamble - 1;
     file.write_all(&[MAGIC, &[1, 0], &(width as u16 + 1).to_le_bytes()].concat())?;
     writeln!(file, "{dict:width$}")?;
-    values
-        .iter()
-        .try_for_each(|value| file.write_all(&value.to_le_bytes()))
+    values.chunks(1 << 13).try_for_each(|chunk| {
+        let bytes: Vec<_> = chunk.iter().map(|value| value.to_le_bytes()).collect();
+        file.write_all(bytes.as_flattened())
+    })
 }
 
 /// Reads up to the data of a `.npy` file of `file_size` bytes.
