@@ -135,7 +135,7 @@
 /**
  * Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
  */
-#define RCC_DYSC_SCALED 1
+#define RCC_DYSC_DYSC 1
 
 /**
  * Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
@@ -155,32 +155,32 @@
 /**
  * Categorical method: the Poisson functional representation without a search. Exact and fastest.
  */
-#define RCC_CATEGORICAL_AUTO 0
+#define RCC_CATEGORICAL_AUTO 100
 
 /**
  * Categorical method: rejection sampling. Exact.
  */
-#define RCC_CATEGORICAL_RS 1
+#define RCC_CATEGORICAL_RS 101
 
 /**
  * Categorical method: greedy rejection sampling. Exact.
  */
-#define RCC_CATEGORICAL_GREEDY 2
+#define RCC_CATEGORICAL_GREEDY 102
 
 /**
  * Categorical method: minimal random coding. Approximate.
  */
-#define RCC_CATEGORICAL_MRC 3
+#define RCC_CATEGORICAL_MRC 103
 
 /**
  * Categorical method: the Poisson functional representation. Exact.
  */
-#define RCC_CATEGORICAL_PFR 4
+#define RCC_CATEGORICAL_PFR 104
 
 /**
  * Categorical method: ordered random coding. Approximate.
  */
-#define RCC_CATEGORICAL_ORC 5
+#define RCC_CATEGORICAL_ORC 105
 
 /**
  * Gaussian method, the default: trellis or dither, whichever should be shorter. Faithful.
@@ -225,22 +225,22 @@
 /**
  * Selector: rejection sampling. It needs log_w_min, and is exact unless it hits the limit.
  */
-#define RCC_SELECTOR_RS 0
+#define RCC_SELECTOR_RS 200
 
 /**
  * Selector: minimal random coding. It is approximate, and its index is uniform.
  */
-#define RCC_SELECTOR_MRC 1
+#define RCC_SELECTOR_MRC 201
 
 /**
  * Selector: the Poisson functional representation. It is exact if log_w_min stops it in time.
  */
-#define RCC_SELECTOR_PFR 2
+#define RCC_SELECTOR_PFR 202
 
 /**
  * Selector: ordered random coding. Its sample has the law of MRC, and its index is smaller.
  */
-#define RCC_SELECTOR_ORC 3
+#define RCC_SELECTOR_ORC 203
 
 /**
  * How a call ended. The numbers never change.
@@ -899,7 +899,7 @@ rcc_status rcc_options_set_method(struct rcc_options *options,
 
 /**
  * Sets the effort, from 1 to 9 and 5 by default. Each level doubles the search, for a shorter
- * trellis code or a less biased orc sample. Decoders read it from the message.
+ * message. Decoders need not be told it.
  */
 rcc_status rcc_options_set_effort(struct rcc_options *options,
                                   uint32_t effort,

@@ -115,7 +115,7 @@ impl Host {
                 null_mut()
             )),
             2 => {
-                let method = input.below(7) as u32;
+                let method = RCC_CATEGORICAL_AUTO + input.below(7) as u32;
                 call!(rcc_encoder_categorical(
                     encoder, a, b, symbols, method, 99, samples, count
                 ))

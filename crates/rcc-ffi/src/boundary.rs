@@ -136,11 +136,13 @@ pub(crate) fn claim<T>(state: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
     })
 }
 
-/// The choice that an enumerated argument stands for.
-pub(crate) fn choose<T: Copy>(choices: &[T], number: u32, name: &str) -> Result<T> {
-    choices.get(number as usize).copied().ok_or_else(|| {
-        let last = choices.len() - 1;
-        rcc_error::argument(format!("{name} is {number}, but must be 0 to {last}"))
+/// The choice that an enumerated argument stands for, counting from `first`. Families of constants
+/// that share a name, such as ORC, have different ranges, so that a mix-up is refused.
+pub(crate) fn choose<T: Copy>(choices: &[T], first: u32, number: u32, name: &str) -> Result<T> {
+    let place = number.wrapping_sub(first) as usize;
+    choices.get(place).copied().ok_or_else(|| {
+        let last = first as usize + choices.len() - 1;
+        rcc_error::argument(format!("{name} is {number}, but must be {first} to {last}"))
     })
 }
 

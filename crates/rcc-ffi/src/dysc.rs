@@ -34,7 +34,7 @@ pub const RCC_FAMILY_CATEGORICAL: u32 = 10;
 /// Way to draw given a sum: independent, unweighted draws from the conditional law.
 pub const RCC_DYSC_AUTO: u32 = 0;
 /// Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
-pub const RCC_DYSC_SCALED: u32 = 1;
+pub const RCC_DYSC_DYSC: u32 = 1;
 /// Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
 pub const RCC_DYSC_UNSCALED: u32 = 2;
 
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn rcc_dysc_prepare(
         let methods = [Method::Auto, Method::Dysc, Method::Unscaled];
         let is_weighted = state.weights.iter().any(|&weight| weight != 1.0);
         let options = Options {
-            method: choose(&methods, method, "method")?,
+            method: choose(&methods, RCC_DYSC_AUTO, method, "method")?,
             weights: is_weighted.then(|| copied(&state.weights)).transpose()?,
             cancel: handle(dysc, "dysc")?.cancel.clone(),
         };

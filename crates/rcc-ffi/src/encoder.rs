@@ -10,17 +10,17 @@ use crate::boundary::*;
 use crate::{rcc_array, rcc_error, rcc_key, rcc_options, rcc_status};
 
 /// Categorical method: the Poisson functional representation without a search. Exact and fastest.
-pub const RCC_CATEGORICAL_AUTO: u32 = 0;
+pub const RCC_CATEGORICAL_AUTO: u32 = 100;
 /// Categorical method: rejection sampling. Exact.
-pub const RCC_CATEGORICAL_RS: u32 = 1;
+pub const RCC_CATEGORICAL_RS: u32 = 101;
 /// Categorical method: greedy rejection sampling. Exact.
-pub const RCC_CATEGORICAL_GREEDY: u32 = 2;
+pub const RCC_CATEGORICAL_GREEDY: u32 = 102;
 /// Categorical method: minimal random coding. Approximate.
-pub const RCC_CATEGORICAL_MRC: u32 = 3;
+pub const RCC_CATEGORICAL_MRC: u32 = 103;
 /// Categorical method: the Poisson functional representation. Exact.
-pub const RCC_CATEGORICAL_PFR: u32 = 4;
+pub const RCC_CATEGORICAL_PFR: u32 = 104;
 /// Categorical method: ordered random coding. Approximate.
-pub const RCC_CATEGORICAL_ORC: u32 = 5;
+pub const RCC_CATEGORICAL_ORC: u32 = 105;
 
 /// Writes a sequence of steps into one message. Every step gets fresh randomness, and its prior may
 /// depend on the samples before it. A refused step leaves the encoder as it was.
@@ -139,7 +139,12 @@ pub unsafe extern "C" fn rcc_encoder_categorical(
         let mut encoder = state(encoder)?;
         let samples = Sample::of_rows(samples, rows)?;
         let (q, p) = (samples.input(q, "q")?, samples.input(p, "p")?);
-        let method = choose(&CategoricalMethod::ALL, method, "method")?;
+        let method = choose(
+            &CategoricalMethod::ALL,
+            RCC_CATEGORICAL_AUTO,
+            method,
+            "method",
+        )?;
         let candidates = (candidates > 0).then_some(candidates);
         Ok(encoder.categorical(q, p, symbols, method, candidates, samples.0)?)
     })

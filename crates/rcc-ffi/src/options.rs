@@ -55,13 +55,13 @@ pub unsafe extern "C" fn rcc_options_set_method(
 ) -> rcc_status {
     call(error, || {
         let methods = [Method::Auto, Method::Trellis, Method::Dither, Method::Orc];
-        let method = choose(&methods, method, "method")?;
+        let method = choose(&methods, RCC_METHOD_AUTO, method, "method")?;
         rcc_options::set(options, |options| options.method = method)
     })
 }
 
 /// Sets the effort, from 1 to 9 and 5 by default. Each level doubles the search, for a shorter
-/// trellis code or a less biased orc sample. Decoders read it from the message.
+/// message. Decoders need not be told it.
 #[no_mangle]
 pub unsafe extern "C" fn rcc_options_set_effort(
     options: *mut rcc_options,

@@ -58,7 +58,12 @@ unsafe fn fill<T>(
     use Purpose::*;
     call(error, || {
         let purposes = [Candidates, Arrivals, Acceptance, Private];
-        let mut stream = Key::from(key).stream(choose(&purposes, purpose, "purpose")?);
+        let mut stream = Key::from(key).stream(choose(
+            &purposes,
+            RCC_PURPOSE_CANDIDATES,
+            purpose,
+            "purpose",
+        )?);
         stream.skip(first_word);
         items_mut(out, count, "out")?.fill_with(|| draw(&mut stream));
         Ok(())

@@ -80,7 +80,8 @@ static void chains_back_to_back(void) {
         rcc_choice choice;
         OK(rcc_encoder_new, NULL, seed, &encoder);
         OK(rcc_encoder_gaussian, encoder, rcc_scalar(3), one, one, one, sent[seed], 1, NULL);
-        OK(rcc_encoder_categorical, encoder, rcc_doubles(q, 6), prior, 3, seed, 0, symbols, 2);
+        const uint32_t method = RCC_CATEGORICAL_AUTO + (uint32_t)seed;
+        OK(rcc_encoder_categorical, encoder, rcc_doubles(q, 6), prior, 3, method, 0, symbols, 2);
         CHECK(symbols[0] == 2 && symbols[1] == 1);
         OK(rcc_encoder_key, encoder, &key);
         CHECK(key.seed == seed && key.step == 2 && key.tile == 0 && key.block == 0);

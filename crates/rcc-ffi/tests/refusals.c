@@ -2,6 +2,7 @@
 
 #include "check.h"
 
+#define AUTO RCC_CATEGORICAL_AUTO
 #define IS_NULL(...) REFUSES("is NULL", __VA_ARGS__)
 #define SHORT(...) GIVES(RCC_ERROR_BUFFER, "are needed", __VA_ARGS__)
 #define LIMIT(...) GIVES(RCC_ERROR_LIMIT, "", __VA_ARGS__)
@@ -78,13 +79,15 @@ static void encoder(void) {
     REFUSES("p_std has 0 elements", rcc_encoder_gaussian, it, one, one, one, none, out, 2, NULL);
     REFUSES("misaligned", rcc_encoder_gaussian, it, askew, one, one, one, out, 2, NULL);
     REFUSES("overlaps", rcc_encoder_gaussian, it, one, one, rcc_doubles(out, 2), one, out, 2, NULL);
-    IS_NULL(rcc_encoder_categorical, NULL, one, one, 2, 0, 0, words, 2);
-    IS_NULL(rcc_encoder_categorical, it, lost, one, 2, 0, 0, words, 2);
-    IS_NULL(rcc_encoder_categorical, it, one, one, 2, 0, 0, NULL, 2);
-    REFUSES("one symbol", rcc_encoder_categorical, it, one, one, 0, 0, 0, words, 2);
-    REFUSES("method is 6", rcc_encoder_categorical, it, one, one, 2, 6, 0, words, 2);
-    LIMIT(rcc_encoder_categorical, it, one, one, SIZE_MAX, 0, 0, words, 2);
-    LIMIT(rcc_encoder_categorical, it, one, one, 2, 0, 0, words, RCC_MAX_ROWS + 1);
+    IS_NULL(rcc_encoder_categorical, NULL, one, one, 2, AUTO, 0, words, 2);
+    IS_NULL(rcc_encoder_categorical, it, lost, one, 2, AUTO, 0, words, 2);
+    IS_NULL(rcc_encoder_categorical, it, one, one, 2, AUTO, 0, NULL, 2);
+    REFUSES("one symbol", rcc_encoder_categorical, it, one, one, 0, AUTO, 0, words, 2);
+    REFUSES("method is 106", rcc_encoder_categorical, it, one, one, 2, 106, 0, words, 2);
+    REFUSES("100 to 105", rcc_encoder_categorical, it, one, one, 2, RCC_METHOD_ORC, 0, words, 2);
+    REFUSES("100 to 105", rcc_encoder_categorical, it, one, one, 2, RCC_SELECTOR_ORC, 0, words, 2);
+    LIMIT(rcc_encoder_categorical, it, one, one, SIZE_MAX, AUTO, 0, words, 2);
+    LIMIT(rcc_encoder_categorical, it, one, one, 2, AUTO, 0, words, RCC_MAX_ROWS + 1);
     IS_NULL(rcc_encoder_key, NULL, &place);
     IS_NULL(rcc_encoder_key, it, NULL);
     IS_NULL(rcc_encoder_index, NULL, 0);
@@ -94,16 +97,16 @@ static void encoder(void) {
     IS_NULL(rcc_encoder_message, it, NULL, 64, &length);
     IS_NULL(rcc_encoder_message, it, bytes, 64, NULL);
 
-    CHECK(rcc_encoder_categorical(it, one, rcc_doubles(bad, 4), 2, 0, 0, words, 2, &error));
+    CHECK(rcc_encoder_categorical(it, one, rcc_doubles(bad, 4), 2, AUTO, 0, words, 2, &error));
     CHECK(!strcmp(rcc_error_array(error), "p") && strstr(rcc_error_reason(error), "is -2.0"));
     CHECK(rcc_error_index(error) == 1 && rcc_error_symbol(error) == 1);
     rcc_error_free(error);
 
     /* The message holds these two empty steps, and no refused or cancelled one. */
     OK(rcc_encoder_gaussian, it, none, none, none, none, NULL, 0, NULL);
-    OK(rcc_encoder_categorical, it, none, none, 2, 0, 0, NULL, 0);
+    OK(rcc_encoder_categorical, it, none, none, 2, AUTO, 0, NULL, 0);
     rcc_encoder_cancel(it);
-    CANCELLED(rcc_encoder_categorical, it, one, one, 2, 0, 0, words, 2);
+    CANCELLED(rcc_encoder_categorical, it, one, one, 2, AUTO, 0, words, 2);
     SHORT(rcc_encoder_message, it, NULL, 0, &length);
     SHORT(rcc_encoder_message, it, bytes, length - 1, &length);
     OK(rcc_encoder_message, it, bytes, length, &length);
@@ -169,7 +172,7 @@ static void searches(void) {
     IS_NULL(rcc_select, key, RCC_SELECTOR_MRC, 9, -INFINITY, NULL, NULL, &choice);
     IS_NULL(rcc_select, key, RCC_SELECTOR_MRC, 9, -INFINITY, idle, NULL, NULL);
     REFUSES("at least 1", rcc_select, key, RCC_SELECTOR_MRC, 0, -INFINITY, idle, NULL, &choice);
-    REFUSES("selector is 4", rcc_select, key, 4, 9, -INFINITY, idle, NULL, &choice);
+    REFUSES("selector is 204", rcc_select, key, 204, 9, -INFINITY, idle, NULL, &choice);
     REFUSES("log_w_min", rcc_select, key, RCC_SELECTOR_RS, 9, -INFINITY, idle, NULL, &choice);
     REFUSES("NaN", rcc_select, key, RCC_SELECTOR_PFR, 9, -INFINITY, idle, NULL, &choice);
     CANCELLED(rcc_select, key, RCC_SELECTOR_PFR, 9, -INFINITY, idle, &choice, &choice);
@@ -235,7 +238,7 @@ static void sums(void) {
     REFUSES("must come first", rcc_dysc_draw, it, 1, 0, 1, out, 2, NULL, NULL);
     IS_NULL(rcc_dysc_prepare, NULL, 1, RCC_DYSC_AUTO);
     REFUSES("method is 3", rcc_dysc_prepare, it, 1, 3);
-    OK(rcc_dysc_prepare, it, 1, RCC_DYSC_SCALED);
+    OK(rcc_dysc_prepare, it, 1, RCC_DYSC_DYSC);
     REFUSES("log_weights is NULL", rcc_dysc_draw, it, 1, 0, 1, out, 2, NULL, NULL);
     OK(rcc_dysc_prepare, it, 1, RCC_DYSC_AUTO);
     IS_NULL(rcc_dysc_draw, NULL, 1, 0, 1, out, 2, NULL, NULL);

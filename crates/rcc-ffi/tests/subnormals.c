@@ -87,7 +87,7 @@ int main(void) {
     static samples sent, other;
     make_inputs();
     /* The six categorical methods, and with them the four Gaussian ones. */
-    for (uint32_t method = 0; method <= RCC_CATEGORICAL_ORC; method++) {
+    for (uint32_t method = RCC_CATEGORICAL_AUTO; method <= RCC_CATEGORICAL_ORC; method++) {
         size_t length = run(method, 0, plain, 0, &sent);
         CHECK(run(method, 1, flushed, 0, &other) == length && !memcmp(plain, flushed, length));
         CHECK(!memcmp(&sent, &other, sizeof sent));

@@ -32,10 +32,10 @@ def integer(value: Any, name: str, low: int = 0, high: int = U64_MAX) -> int:
     return number
 
 
-def choice(value: object, name: str, choices: Sequence[str]) -> int:
-    """The place of a word among `choices`, which is its number in C."""
+def choice(value: object, name: str, choices: Sequence[str], first: int = 0) -> int:
+    """C's number for a word among `choices`, which count from `first`."""
     if isinstance(value, str) and value in choices:
-        return choices.index(value)
+        return first + choices.index(value)
     raise ArgumentError(f"{name} is {describe(value)}, but must be one of {', '.join(choices)}")
 
 

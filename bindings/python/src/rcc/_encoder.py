@@ -115,7 +115,7 @@ class Encoder:
         Returns:
             The symbols that the decoder will get, from 0, of shape (...).
         """
-        number = choice(method, "method", CATEGORICAL_METHODS)
+        number = choice(method, "method", CATEGORICAL_METHODS, first=100)
         limit = 0 if candidates is None else integer(candidates, "candidates", 1)
         step = CategoricalStep(None, q=q, p=p)
         search = 0 if method == "auto" else limit or 1 << 26

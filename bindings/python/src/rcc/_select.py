@@ -100,7 +100,8 @@ def select(
     if not callable(log_ratios):
         raise ArgumentError(f"log_ratios is {describe(log_ratios)}, but must be a function")
     key = _to_c(seed if isinstance(seed, Key) else Key(seed))
-    selector, candidates = choice(method, "method", SELECTORS), integer(candidates, "candidates", 1)
+    selector = choice(method, "method", SELECTORS, first=200)
+    candidates = integer(candidates, "candidates", 1)
     bound = -math.inf if log_w_min is None else real(log_w_min, "log_w_min")
 
     # ctypes prints and drops an exception that leaves a callback, and a pending Ctrl-C is raised on

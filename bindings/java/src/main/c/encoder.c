@@ -32,8 +32,8 @@ NATIVE(void, encoderCategorical, jlong encoder, jobject q, jobject p, jint symbo
     rcc_array target = input(&call, q), prior = input(&call, p);
     jsize rows = (*env)->GetArrayLength(env, out);
     uint32_t *samples = allocate(&call, rows, sizeof *samples);
-    TRY(rcc_encoder_categorical, POINTER(encoder), target, prior, symbols, method, candidates,
-        samples, rows);
+    TRY(rcc_encoder_categorical, POINTER(encoder), target, prior, symbols,
+        RCC_CATEGORICAL_AUTO + method, candidates, samples, rows);
     if (OK) (*env)->SetIntArrayRegion(env, out, 0, rows, (const jint *)samples);
     end(&call);
 }

@@ -39,7 +39,8 @@ NATIVE(jobject, select, jlong seed, jlong step, jlong tile, jlong block, jint se
     rcc_key key = {seed, step, tile, block};
     search context = {env, native, batch, log_ratios};
     rcc_choice choice = {0};
-    TRY(rcc_select, key, selector, candidates, log_w_min, fill_batch, &context, &choice);
+    TRY(rcc_select, key, RCC_SELECTOR_RS + selector, candidates, log_w_min, fill_batch, &context,
+        &choice);
     jobject result = construct(&call, "rcc/Choice", "(JJZZ)V", (jlong)choice.index,
                                (jlong)choice.iterations, choice.exact, choice.hit_limit);
     end(&call);

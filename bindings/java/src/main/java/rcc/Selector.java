@@ -2,7 +2,7 @@ package rcc;
 
 /** How {@link Rcc#select} chooses among candidates. */
 public enum Selector {
-    // The ordinals are the RCC_SELECTOR_ numbers of rcc.h.
+    // In the order of the RCC_SELECTOR_ numbers of rcc.h.
 
     /** Rejection sampling. It needs a bound, and is exact unless it runs out of candidates. */
     RS,
