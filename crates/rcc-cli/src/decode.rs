@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::arrays::npy;
 use crate::coding::Coding;
@@ -16,9 +16,9 @@ pub struct Args {
     /// The message
     #[arg(value_name = "IN.rcc")]
     input: PathBuf,
-    /// An .npz or .safetensors file with p_mean (0) and p_std (1)
+    /// An .npz or .safetensors file with p_mean (0) and p_std (1); without one, give --shape
     #[arg(long, value_name = "P.npz")]
-    prior: PathBuf,
+    prior: Option<PathBuf>,
     /// Where to write the sample, as float64
     #[arg(short, long, value_name = "Z.npy")]
     output: PathBuf,
@@ -30,10 +30,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let output = Output::new(&args.output, [args.input.as_path(), &args.prior])?;
+    let inputs = [args.input.as_path()]
+        .into_iter()
+        .chain(args.prior.as_deref());
+    let output = Output::new(&args.output, inputs)?;
     let name = args.input.display();
     let message = fs::read(&args.input).with_context(|| format!("cannot read {name}"))?;
-    let input = Gaussians::read_prior(&args.prior, args.shape.as_ref())?;
+    let input = match (&args.prior, &args.shape) {
+        (Some(prior), shape) => Gaussians::read_prior(prior, shape.as_ref())?,
+        (None, Some(shape)) => Gaussians::standard(shape.clone()),
+        (None, None) => bail!("give --prior, or --shape if the prior is N(0, 1)"),
+    };
     let decoded = args
         .coding
         .decode(&message, &input)

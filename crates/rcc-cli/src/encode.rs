@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::arrays::npy;
 use crate::coding::{Coding, Encoded};
 use crate::gaussians::Gaussians;
-use crate::output::{Output, Staged};
+use crate::output::{Output, Staged, keep_apart};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -73,6 +73,7 @@ impl Encoding {
             .as_ref()
             .map(|path| Output::new(path, others))
             .transpose()?;
+        keep_apart(message_file.iter().chain(&sample_file), self.json)?;
         let input = Gaussians::read(input)?;
         let encoded = self.coding.encode(&input, self.method, self.effort)?;
         Ok(Job {

@@ -58,12 +58,18 @@ impl Gaussians {
         Self::load(file, PRIOR, whole.clone())
     }
 
-    fn load(file: &mut ArrayFile, names: &[&str], shape: Shape) -> Result<Self> {
+    /// Both are N(0, 1).
+    pub fn standard(shape: Shape) -> Self {
         let scalar = |value| Array {
             shape: Shape::default(),
             values: vec![value],
         };
-        let mut arrays = [0.0, 1.0, 0.0, 1.0].map(scalar);
+        let arrays = [0.0, 1.0, 0.0, 1.0].map(scalar);
+        Self { shape, arrays }
+    }
+
+    fn load(file: &mut ArrayFile, names: &[&str], shape: Shape) -> Result<Self> {
+        let Self { shape, mut arrays } = Self::standard(shape);
         for (name, array) in NAMES.iter().zip(&mut arrays) {
             if names.contains(name)
                 && let Some(own) = file.shape(name)?

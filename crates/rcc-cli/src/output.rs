@@ -27,6 +27,12 @@ pub struct Staged(Option<(NamedTempFile, PathBuf)>);
 impl Output {
     /// Checks that `path` can be written, and that it is none of the command's `other` files.
     pub fn new<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+        let is_dash = path == Path::new("-");
+        let path = if is_dash {
+            Path::new("/dev/stdout")
+        } else {
+            path
+        };
         let check = || {
             let existing = fs::metadata(path).ok();
             ensure!(
@@ -113,6 +119,16 @@ impl Staged {
         }
         Ok(())
     }
+}
+
+/// Refuses to mix any two of `outputs` and of what is `printed` on standard output.
+pub fn keep_apart<'a>(outputs: impl Iterator<Item = &'a Output>, printed: bool) -> Result<()> {
+    let count = outputs.filter(|output| output.is_stdout()).count() + usize::from(printed);
+    ensure!(
+        count <= 1,
+        "two results would be mixed on standard output: write one to a file"
+    );
+    Ok(())
 }
 
 /// Standard output is a stream even when the shell points it at a file, which may hold earlier data.

@@ -57,7 +57,7 @@ pub enum Error {
     #[error("the steps or their element counts are not those that were encoded")]
     WrongSteps,
     /// The message ends early, or holds what no encoder writes.
-    #[error("{0}, or its steps or their element counts are not those asked for")]
+    #[error("{0}, or the seed, the steps or their element counts are not those that were encoded")]
     Corrupt(rcc_entropy::Error),
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use self::variables::Variables;
 use crate::arrays::npy;
-use crate::output::{Output, Staged};
+use crate::output::{Output, Staged, keep_apart};
 use crate::shape::Shape;
 use crate::terminal;
 
@@ -112,6 +112,8 @@ pub fn run(args: &Args) -> Result<()> {
         .as_ref()
         .map(|weights| Output::new(weights, path))
         .transpose()?;
+    let printed = args.json || output.is_none();
+    keep_apart(output.iter().chain(&weights_output), printed)?;
 
     let start = Instant::now();
     let sampler = args.sampler()?;

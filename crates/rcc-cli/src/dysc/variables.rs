@@ -22,7 +22,8 @@ struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     fn parse(list: &'a str) -> Result<Self> {
         let number = |text: &str| {
-            text.trim()
+            // A categorical's probabilities may be in a list, as in Python.
+            text.trim_matches(|c: char| c.is_whitespace() || "[]".contains(c))
                 .parse::<f64>()
                 .ok()
                 .with_context(|| format!("{:?} is not a number", text.trim()))

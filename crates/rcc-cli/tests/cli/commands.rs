@@ -136,3 +136,12 @@ fn a_real_posterior_saved_by_numpy_round_trips() {
         assert!(text.contains(part), "{part} is not in {text}");
     }
 }
+
+#[test]
+fn a_standard_normal_prior_needs_only_a_shape() {
+    let folder = Folder::with_target();
+    folder.run("encode q.npz -o m --sample sent");
+    folder.run("decode m --shape 2,3 -o received");
+    assert_eq!(folder.read("sent"), folder.read("received"));
+    folder.refuses("decode m -o z", "--prior, or --shape");
+}

@@ -91,10 +91,16 @@ mod linux {
     fn a_pipe_gets_the_message_alone() {
         let folder = Folder::with_target();
         folder.run("encode q.npz -o m");
-        let output = folder
-            .command("encode q.npz -o /dev/stdout")
-            .output()
-            .unwrap();
-        assert_eq!(output.stdout, folder.read("m"));
+        for line in ["encode q.npz -o /dev/stdout", "encode q.npz -o -"] {
+            let output = folder.command(line).output().unwrap();
+            assert_eq!(output.stdout, folder.read("m"));
+        }
+        for line in [
+            "encode q.npz -o /dev/stdout --json",
+            "encode q.npz -o - --sample -",
+            "dysc 2*poisson(1) --total 3 --log-weights -",
+        ] {
+            folder.refuses(line, "mixed on standard output");
+        }
     }
 }
