@@ -9,6 +9,7 @@ mod rejection;
 mod sequential;
 mod simplex;
 mod stratum;
+mod tries;
 
 use crate::envelope::{Envelope, MAX_STORED};
 use crate::error::{Error, Result};
@@ -98,14 +99,6 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// The evidence is the bound's mass times the probability of passing both tests.
-    fn evidence(self, ln_mass: f64) -> Evidence {
-        Evidence {
-            ln: ln_mass + self.remainder.ln() + self.fit.ln(),
-            error: (self.remainder.ln_variance() + self.fit.ln_variance()).sqrt(),
-        }
-    }
-
     pub fn plus(self, other: Self) -> Self {
         Self {
             remainder: self.remainder.plus(other.remainder),

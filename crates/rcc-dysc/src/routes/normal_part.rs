@@ -9,10 +9,11 @@ use std::f64::consts::TAU;
 
 use rand_distr::{Distribution, StandardNormal};
 
-use super::{Evidence, Route, Tally, checked};
+use super::tries::Tries;
+use super::{Tally, checked};
 use crate::envelope::{Envelope, Moments};
-use crate::error::{Result, reserved, zeros};
-use crate::numeric::{Rng, generator, uniform};
+use crate::error::{Result, reserved};
+use crate::numeric::{Rng, uniform};
 use crate::problem::Problem;
 use crate::term::Term;
 use crate::tilt;
@@ -165,16 +166,25 @@ impl NormalPart {
             ln_mass,
             pilot: Tally::default(),
         };
-        let (mut ys, mut rng, mut pilot) = (
-            zeros(problem.free)?,
-            generator(0, u64::MAX),
-            Tally::default(),
-        );
-        while pilot.fit.count == 0.0 && pilot.remainder.count < 30.0 * tries {
-            sampler.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
-        }
+        let pilot = sampler.longer_pilot(problem, |pilot| {
+            pilot.fit.count == 0.0 && pilot.remainder.count < 30.0 * tries
+        })?;
         // The first try to pass shows that the sum has no gap there, and that the bells do fit.
         Ok((pilot.fit.sum == 1.0).then_some(Self { pilot, ..sampler }))
+    }
+}
+
+impl Tries for NormalPart {
+    fn name(&self) -> &'static str {
+        "normal part"
+    }
+
+    fn ln_mass(&self) -> f64 {
+        self.ln_mass
+    }
+
+    fn pilot(&self) -> Tally {
+        self.pilot
     }
 
     fn try_once(
@@ -237,26 +247,5 @@ impl NormalPart {
         }
         tally.fit.add(ln_fit.exp());
         Ok(uniform(rng) < ln_fit.exp())
-    }
-}
-
-impl Route for NormalPart {
-    fn name(&self) -> &'static str {
-        "normal part"
-    }
-
-    fn draw(
-        &self,
-        problem: &Problem,
-        rng: &mut Rng,
-        ys: &mut [f64],
-        tally: &mut Tally,
-    ) -> Result<f64> {
-        while !self.try_once(problem, rng, ys, tally)? {}
-        Ok(0.0)
-    }
-
-    fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
-        Ok(self.pilot.plus(*tally).evidence(self.ln_mass))
     }
 }

@@ -1,9 +1,10 @@
 //! Exact rejection sampling from tilted envelopes, for any priors. See `stratum` for the bound.
 
 use super::stratum::{Stratum, anchors};
-use super::{Evidence, Route, Tally, checked, levels};
-use crate::error::{Error, Result, zeros};
-use crate::numeric::{Chooser, Rng, generator, ln_sum, uniform};
+use super::tries::Tries;
+use super::{Tally, checked, levels};
+use crate::error::{Error, Result};
+use crate::numeric::{Chooser, Rng, ln_sum, uniform};
 use crate::problem::Problem;
 use crate::tilt;
 
@@ -20,7 +21,6 @@ pub(super) struct Rejection {
     starts: Vec<usize>,
     ln_mass: f64,
     exact: bool,
-    /// What set-up saw. It steadies the evidence of a call that makes few draws.
     pilot: Tally,
 }
 
@@ -123,13 +123,53 @@ impl Rejection {
                 .iter()
                 .try_for_each(|envelope| envelope.check_precision())?;
         }
-        let (mut ys, mut pilot) = (zeros(problem.free)?, self.pilot);
-        let mut rng = generator(pilot.remainder.count as u64, u64::MAX);
-        while pilot.fit.sum < draws && pilot.remainder.count < tries {
-            self.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
-        }
-        self.pilot = pilot;
+        self.pilot = self.longer_pilot(problem, |pilot| {
+            pilot.fit.sum < draws && pilot.remainder.count < tries
+        })?;
         Ok(())
+    }
+
+    /// Whether the taker is the first variable at the greatest distance, and that is the stratum's.
+    fn sets_the_level(
+        &self,
+        problem: &Problem,
+        stratum: &Stratum,
+        ys: &[f64],
+        term: usize,
+        slot: usize,
+    ) -> bool {
+        let level = distance(&self.anchors[term], ys[slot]);
+        let mut terms = problem.terms.iter().zip(&self.anchors).zip(&self.starts);
+        level > stratum.levels.0
+            && terms.all(|((term, anchors), &start)| {
+                anchors.is_empty()
+                    || (start..start + term.count).all(|index| {
+                        let own = distance(anchors, ys[index]);
+                        own < level || (own == level && index >= slot)
+                    })
+            })
+    }
+}
+
+impl Tries for Rejection {
+    fn name(&self) -> &'static str {
+        if self.strata.iter().any(|stratum| stratum.levels.0 > 0.0) {
+            "stratified rejection"
+        } else {
+            "rejection"
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    fn ln_mass(&self) -> f64 {
+        self.ln_mass
+    }
+
+    fn pilot(&self) -> Tally {
+        self.pilot
     }
 
     fn try_once(
@@ -197,55 +237,5 @@ impl Rejection {
         }
         tally.fit.add(ln_fit.exp());
         Ok(uniform(rng) < checked(ln_fit.exp())?)
-    }
-
-    /// Whether the taker is the first variable at the greatest distance, and that is the stratum's.
-    fn sets_the_level(
-        &self,
-        problem: &Problem,
-        stratum: &Stratum,
-        ys: &[f64],
-        term: usize,
-        slot: usize,
-    ) -> bool {
-        let level = distance(&self.anchors[term], ys[slot]);
-        let mut terms = problem.terms.iter().zip(&self.anchors).zip(&self.starts);
-        level > stratum.levels.0
-            && terms.all(|((term, anchors), &start)| {
-                anchors.is_empty()
-                    || (start..start + term.count).all(|index| {
-                        let own = distance(anchors, ys[index]);
-                        own < level || (own == level && index >= slot)
-                    })
-            })
-    }
-}
-
-impl Route for Rejection {
-    fn name(&self) -> &'static str {
-        if self.strata.iter().any(|stratum| stratum.levels.0 > 0.0) {
-            "stratified rejection"
-        } else {
-            "rejection"
-        }
-    }
-
-    fn is_exact(&self) -> bool {
-        self.exact
-    }
-
-    fn draw(
-        &self,
-        problem: &Problem,
-        rng: &mut Rng,
-        ys: &mut [f64],
-        tally: &mut Tally,
-    ) -> Result<f64> {
-        while !self.try_once(problem, rng, ys, tally)? {}
-        Ok(0.0)
-    }
-
-    fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
-        Ok(self.pilot.plus(*tally).evidence(self.ln_mass))
     }
 }

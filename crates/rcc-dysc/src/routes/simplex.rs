@@ -11,10 +11,11 @@ use std::f64::consts::TAU;
 use rand_distr::{Distribution, Exp1};
 use statrs::function::gamma::ln_gamma;
 
-use super::{Evidence, Route, Tally, normal_part};
-use crate::error::{Result, reserved, zeros};
+use super::tries::Tries;
+use super::{Tally, normal_part};
+use crate::error::{Result, reserved};
 use crate::law::Kind;
-use crate::numeric::{Rng, Sum, generator, times_ln, uniform};
+use crate::numeric::{Rng, Sum, times_ln, uniform};
 use crate::piece::Piece;
 use crate::problem::Problem;
 use crate::tilt;
@@ -96,14 +97,9 @@ impl Simplex {
         {
             return Ok(None);
         }
-        let (mut ys, mut rng, mut pilot) = (
-            zeros(problem.free)?,
-            generator(0, u64::MAX),
-            Tally::default(),
-        );
-        while pilot.fit.sum < (PILOT_VALUES / problem.free).max(1) as f64 {
-            sampler.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
-        }
+        let pilot = sampler.longer_pilot(problem, |pilot| {
+            pilot.fit.sum < (PILOT_VALUES / problem.free).max(1) as f64
+        })?;
         Ok(Some(Self { pilot, ..sampler }))
     }
 
@@ -115,6 +111,20 @@ impl Simplex {
         } else {
             piece.low
         }
+    }
+}
+
+impl Tries for Simplex {
+    fn name(&self) -> &'static str {
+        "simplex"
+    }
+
+    fn ln_mass(&self) -> f64 {
+        self.ln_mass
+    }
+
+    fn pilot(&self) -> Tally {
+        self.pilot
     }
 
     fn try_once(
@@ -153,26 +163,5 @@ impl Simplex {
         });
         tally.fit.add(f64::from(inside));
         Ok(inside)
-    }
-}
-
-impl Route for Simplex {
-    fn name(&self) -> &'static str {
-        "simplex"
-    }
-
-    fn draw(
-        &self,
-        problem: &Problem,
-        rng: &mut Rng,
-        ys: &mut [f64],
-        tally: &mut Tally,
-    ) -> Result<f64> {
-        while !self.try_once(problem, rng, ys, tally)? {}
-        Ok(0.0)
-    }
-
-    fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
-        Ok(self.pilot.plus(*tally).evidence(self.ln_mass))
     }
 }

@@ -162,23 +162,11 @@ impl Stratum {
         let Some(layout) = Layout::new(problem, anchors, levels) else {
             return Ok(None);
         };
+        let tilted = |theta, tolerance| Self::tilted(problem, &layout, levels, theta, tolerance);
         let theta = tilt::minimise(start, |theta| {
-            let stratum = Self::tilted(
-                problem,
-                &layout,
-                levels,
-                theta,
-                tilt::search_tolerance(problem),
-            )?;
-            Ok(stratum.derivatives(problem))
+            Ok(tilted(theta, tilt::search_tolerance(problem))?.derivatives(problem))
         })?;
-        let stratum = Self::tilted(
-            problem,
-            &layout,
-            levels,
-            theta,
-            tilt::rejection_tolerance(problem),
-        )?;
+        let stratum = tilted(theta, tilt::rejection_tolerance(problem))?;
         let empty = stratum.takers.is_empty()
             || stratum
                 .envelopes

@@ -1,0 +1,70 @@
+//! What the rejection samplers share: a draw is the first try that passes.
+
+use super::{Evidence, Route, Tally};
+use crate::error::{Result, zeros};
+use crate::numeric::{Rng, generator};
+use crate::problem::Problem;
+
+/// A rejection sampler. Each is a [`Route`].
+pub(super) trait Tries: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    /// The log of the bound's mass.
+    fn ln_mass(&self) -> f64;
+
+    /// What set-up saw. It steadies the evidence of a call that makes few draws.
+    fn pilot(&self) -> Tally;
+
+    /// Fills `ys` with a proposal, and tells whether it passed both tests.
+    fn try_once(
+        &self,
+        problem: &Problem,
+        rng: &mut Rng,
+        ys: &mut [f64],
+        tally: &mut Tally,
+    ) -> Result<bool>;
+
+    /// The pilot, after further tries with fresh randomness for as long as `wants_more`.
+    fn longer_pilot(&self, problem: &Problem, wants_more: impl Fn(Tally) -> bool) -> Result<Tally> {
+        let (mut ys, mut pilot) = (zeros(problem.free)?, self.pilot());
+        let mut rng = generator(pilot.remainder.count as u64, u64::MAX);
+        while wants_more(pilot) {
+            self.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
+        }
+        Ok(pilot)
+    }
+}
+
+impl<T: Tries> Route for T {
+    fn name(&self) -> &'static str {
+        Tries::name(self)
+    }
+
+    fn is_exact(&self) -> bool {
+        Tries::is_exact(self)
+    }
+
+    fn draw(
+        &self,
+        problem: &Problem,
+        rng: &mut Rng,
+        ys: &mut [f64],
+        tally: &mut Tally,
+    ) -> Result<f64> {
+        while !self.try_once(problem, rng, ys, tally)? {}
+        Ok(0.0)
+    }
+
+    /// The bound's mass times the probability of passing both tests.
+    fn evidence(&self, tally: &Tally, _: &[f64]) -> Result<Evidence> {
+        let Tally { remainder, fit } = self.pilot().plus(*tally);
+        Ok(Evidence {
+            ln: self.ln_mass() + remainder.ln() + fit.ln(),
+            error: (remainder.ln_variance() + fit.ln_variance()).sqrt(),
+        })
+    }
+}
