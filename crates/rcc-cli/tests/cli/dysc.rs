@@ -67,8 +67,10 @@ fn csv_and_npy_hold_the_librarys_draws() {
 
 #[test]
 fn integers_have_no_decimal_point() {
-    let csv = Folder::new().run("dysc binomial(3,0.5) bernoulli(0.1) categorical([1,0,2]) negative-binomial(2,0.5,high=1) --total 7");
-    assert_eq!(csv, "x0,x1,x2,x3\n3,1,2,1\n");
+    for list in ["1,0,2", "[1,0,2]"] {
+        let csv = Folder::new().run(&format!("dysc binomial(3,0.5) bernoulli(0.1) categorical({list}) negative-binomial(2,0.5,high=1) --total 7"));
+        assert_eq!(csv, "x0,x1,x2,x3\n3,1,2,1\n");
+    }
 }
 
 #[test]
