@@ -150,6 +150,21 @@
 #define RCC_SELECTOR_ORC 203
 
 /**
+ * Way to draw given a sum: independent, unweighted draws from the conditional law.
+ */
+#define RCC_DYSC_AUTO 0
+
+/**
+ * Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
+ */
+#define RCC_DYSC_DYSC 1
+
+/**
+ * Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
+ */
+#define RCC_DYSC_UNSCALED 2
+
+/**
  * Family, with the parameters {mean, std}.
  */
 #define RCC_FAMILY_NORMAL 0
@@ -208,21 +223,6 @@
  * Family, on the whole numbers, with the parameters {low, high}. Both are included.
  */
 #define RCC_FAMILY_INTEGER_UNIFORM 11
-
-/**
- * Way to draw given a sum: independent, unweighted draws from the conditional law.
- */
-#define RCC_DYSC_AUTO 0
-
-/**
- * Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
- */
-#define RCC_DYSC_DYSC 1
-
-/**
- * Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
- */
-#define RCC_DYSC_UNSCALED 2
 
 /**
  * The most variables of one sum.

@@ -69,6 +69,19 @@ pub(crate) const SELECTORS: Choices<Selector> = Choices(&[
     (RCC_SELECTOR_ORC, Selector::Ordered),
 ]);
 
+/// Way to draw given a sum: independent, unweighted draws from the conditional law.
+pub const RCC_DYSC_AUTO: u32 = 0;
+/// Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
+pub const RCC_DYSC_DYSC: u32 = 1;
+/// Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
+pub const RCC_DYSC_UNSCALED: u32 = 2;
+
+pub(crate) const DYSC_METHODS: Choices<rcc_dysc::Method> = Choices(&[
+    (RCC_DYSC_AUTO, rcc_dysc::Method::Auto),
+    (RCC_DYSC_DYSC, rcc_dysc::Method::Dysc),
+    (RCC_DYSC_UNSCALED, rcc_dysc::Method::Unscaled),
+]);
+
 /// A family of constants, in rising order, each beside its meaning.
 pub(crate) struct Choices<T: 'static>(pub &'static [(u32, T)]);
 
@@ -108,7 +121,7 @@ pub unsafe extern "C" fn rcc_constant(
             "METHOD" => METHODS.parse(&name)?,
             "CATEGORICAL" => CATEGORICAL_METHODS.parse(&name)?,
             "SELECTOR" => SELECTORS.parse(&name)?,
-            "DYSC" => crate::dysc::METHODS.parse(&name)?,
+            "DYSC" => DYSC_METHODS.parse(&name)?,
             other => return Err(rcc_error::argument(format!("there is no family {other:?}"))),
         });
         Ok(())

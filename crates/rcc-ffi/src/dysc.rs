@@ -8,7 +8,7 @@ use rcc_codec::memory::{copied, try_collect};
 use rcc_codec::Error;
 
 use crate::boundary::*;
-use crate::choices::Choices;
+use crate::choices::DYSC_METHODS;
 use crate::{rcc_error, rcc_status};
 
 /// Family, with the parameters {mean, std}.
@@ -35,19 +35,6 @@ pub const RCC_FAMILY_BERNOULLI: u32 = 9;
 pub const RCC_FAMILY_CATEGORICAL: u32 = 10;
 /// Family, on the whole numbers, with the parameters {low, high}. Both are included.
 pub const RCC_FAMILY_INTEGER_UNIFORM: u32 = 11;
-
-/// Way to draw given a sum: independent, unweighted draws from the conditional law.
-pub const RCC_DYSC_AUTO: u32 = 0;
-/// Way to draw given a sum: dynamic scaled sampling, whose draws are weighted.
-pub const RCC_DYSC_DYSC: u32 = 1;
-/// Way to draw given a sum: importance sampling from the priors as they are, as a baseline.
-pub const RCC_DYSC_UNSCALED: u32 = 2;
-
-pub(crate) const METHODS: Choices<Method> = Choices(&[
-    (RCC_DYSC_AUTO, Method::Auto),
-    (RCC_DYSC_DYSC, Method::Dysc),
-    (RCC_DYSC_UNSCALED, Method::Unscaled),
-]);
 
 /// The most variables of one sum.
 pub const RCC_DYSC_MAX_VARIABLES: size_t = 1 << 24;
@@ -266,7 +253,7 @@ pub unsafe extern "C" fn rcc_dysc_set_method(
     error: *mut *mut rcc_error,
 ) -> rcc_status {
     call(error, || {
-        let method = METHODS.get(method, "method")?;
+        let method = DYSC_METHODS.get(method, "method")?;
         state(dysc)?.batch.set_method(method);
         Ok(())
     })
@@ -329,7 +316,7 @@ pub unsafe extern "C" fn rcc_dysc_prepare(
     call(error, || {
         let batch = &mut state(dysc)?.batch;
         batch.set_total(Total::Known(total.into()))?;
-        batch.set_method(METHODS.get(method, "method")?);
+        batch.set_method(DYSC_METHODS.get(method, "method")?);
         Ok(batch.set_up(1)?)
     })
 }
