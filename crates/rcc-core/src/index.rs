@@ -4,7 +4,7 @@ use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder, Uniform};
 
 use crate::Error;
 use crate::runtime::Runtime;
-use crate::step::{Context, Models, Sample, Step};
+use crate::step::{Context, Sample, Step};
 
 /// An index of any size, or a uniform one.
 #[derive(Debug)]
@@ -19,10 +19,6 @@ impl Step for IndexStep<'_> {
     type Target = u64;
     type Code = u64;
     type Models = AdaptiveInteger;
-
-    fn models(all: &mut Models) -> &mut AdaptiveInteger {
-        &mut all.index
-    }
 
     fn outline(&self) -> impl IntoIterator<Item = u64> {
         match self.count {

@@ -12,17 +12,21 @@
 
 pub mod bernoulli;
 pub mod categorical;
+mod cost;
 pub mod distributions;
 mod error;
 pub mod gaussian;
 pub mod index;
+mod lattice;
 pub mod math;
 pub mod memory;
 pub mod random;
 pub mod runtime;
 pub mod select;
 pub mod simd;
+mod stages;
 pub mod step;
+mod tiling;
 mod v1;
 mod values;
 

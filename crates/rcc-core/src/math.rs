@@ -20,10 +20,10 @@ pub fn pow2(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
-/// Half-octave steps: rung 0 is 1, and counting up gives 1.5, 2, 3, 4, 6, and so on.
+/// About 2^(count / 2): a count of 0 gives 1, and counting up gives 1.5, 2, 3, 4, 6, and so on.
 #[inline(always)]
-pub fn ladder(rung: i32) -> f64 {
-    (1.0 + f64::from(rung & 1) / 2.0) * pow2(rung >> 1)
+pub fn half_octaves(count: i32) -> f64 {
+    (1.0 + f64::from(count & 1) / 2.0) * pow2(count >> 1)
 }
 
 /// Splits a positive normal number into a mantissa in [1, 2) and an exponent.

@@ -1,11 +1,39 @@
 //! What every kind of step has in common. `rcc-codec` runs them all through [`Step`].
 
-use rcc_entropy::{AdaptiveInteger, RangeDecoder, RangeEncoder};
+use std::any::Any;
+use std::fmt::Debug;
 
-use crate::gaussian::{self, Effort};
+use rcc_entropy::{RangeDecoder, RangeEncoder};
+
+use crate::Error;
 use crate::random::Key;
 use crate::runtime::Runtime;
-use crate::{Error, bernoulli, categorical};
+
+/// How hard an encoder searches, from 1 to 9.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort(u32);
+
+impl Effort {
+    /// The effort of this level.
+    pub fn new(level: u32) -> Result<Self, Error> {
+        let refusal = || Error::Argument(format!("effort is {level}, but must be 1 to 9"));
+        (1..=9)
+            .contains(&level)
+            .then_some(Self(level))
+            .ok_or_else(refusal)
+    }
+
+    /// The number from 1 to 9.
+    pub fn level(self) -> u32 {
+        self.0
+    }
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self(5)
+    }
+}
 
 /// What a step knows of its message.
 #[derive(Clone, Copy, Debug)]
@@ -20,23 +48,25 @@ pub struct Context<'a> {
     pub runtime: &'a Runtime,
 }
 
-impl Context<'_> {
-    /// The context of one of the step's tiles.
-    pub(crate) fn tile(self, tile: usize) -> Self {
-        Self {
-            key: self.key.tile(tile as u64),
-            ..self
-        }
+/// What the entropy models have learnt from the steps so far. Both sides keep the same. It holds one
+/// value of each type of [`Step::Models`] that the message has used.
+#[derive(Debug, Default)]
+pub struct Models(Vec<Box<dyn Learnt>>);
+
+trait Learnt: Any + Debug + Send + Sync {
+    fn copy(&self) -> Box<dyn Learnt>;
+}
+
+impl<T: Any + Clone + Debug + Send + Sync> Learnt for T {
+    fn copy(&self) -> Box<dyn Learnt> {
+        Box::new(self.clone())
     }
 }
 
-/// What the entropy models have learnt from the steps so far. Both sides keep the same.
-#[derive(Clone, Debug, Default)]
-pub struct Models {
-    pub(crate) gaussian: gaussian::Models,
-    pub(crate) bernoulli: bernoulli::Models,
-    pub(crate) categorical: categorical::Models,
-    pub(crate) index: AdaptiveInteger,
+impl Clone for Models {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|models| (**models).copy()).collect())
+    }
 }
 
 /// A step's sample, as the check sees it.
@@ -58,11 +88,21 @@ pub trait Step {
     type Target: Copy;
     /// The integers that give the sample back.
     type Code;
-    /// The models that this kind of step uses.
-    type Models: Clone;
+    /// The models that this kind of step uses. Kinds that name the same type share them.
+    type Models: Any + Clone + Debug + Default + Send + Sync;
 
-    /// Picks those models.
-    fn models(all: &mut Models) -> &mut Self::Models;
+    /// Picks those models, which start from their default.
+    fn models(Models(all): &mut Models) -> &mut Self::Models {
+        if !all
+            .iter()
+            .any(|models| (&**models as &dyn Any).is::<Self::Models>())
+        {
+            all.push(Box::<Self::Models>::default());
+        }
+        let mut all = all.iter_mut().map(|models| &mut **models as &mut dyn Any);
+        all.find_map(|models| models.downcast_mut())
+            .expect("they were added")
+    }
 
     /// What both sides must agree on: the kind's number in the format, and then the step's sizes.
     fn outline(&self) -> impl IntoIterator<Item = u64>;

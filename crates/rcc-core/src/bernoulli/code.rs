@@ -2,7 +2,7 @@
 
 use rcc_entropy::{AdaptiveBit, AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
 
-use crate::gaussian::trellis::{self, Finish, Share};
+use crate::stages::{self, Finish, Share};
 use crate::step::Context;
 use crate::{Error, memory};
 
@@ -10,12 +10,13 @@ use crate::{Error, memory};
 pub(super) const STAGES: [usize; 12] = [0, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 
 /// The elements that share a flag for whether any of them flips.
-pub(super) const BLOCK: usize = 8192;
+pub(super) const SPAN: usize = 8192;
 
 /// What gives a tile's bits back.
+#[derive(Debug)]
 pub(super) struct Code {
     /// Without stages, the bits before the flips are a shared draw from the prior.
-    pub stages: Option<trellis::Code>,
+    pub stages: Option<stages::Code>,
     /// Whether each bit is to be inverted.
     pub flips: Vec<bool>,
 }
@@ -35,7 +36,7 @@ pub(super) fn shares(stages: usize) -> Vec<Share> {
 #[derive(Clone, Debug)]
 pub(super) struct Models {
     stages: AdaptiveChoice<{ STAGES.len() }>,
-    trellis: trellis::Models,
+    codewords: stages::Models,
     /// Of tiles without stages, and of the others.
     flips: [Flips; 2],
 }
@@ -44,7 +45,7 @@ impl Default for Models {
     fn default() -> Self {
         Self {
             stages: AdaptiveChoice::new([8, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], 8),
-            trellis: trellis::Models::default(),
+            codewords: stages::Models::default(),
             flips: [0, 7].map(|clean| Flips {
                 any: AdaptiveBit::new(clean, 0),
                 flip: AdaptiveBit::default(),
@@ -59,7 +60,7 @@ impl Models {
         let choice = STAGES.partition_point(|&stages| stages < count);
         self.stages.encode(range, choice);
         if let Some(code) = &code.stages {
-            self.trellis.write(range, code);
+            self.codewords.write(range, code);
         }
         self.flips[usize::from(count > 0)].write(range, &code.flips);
     }
@@ -71,7 +72,8 @@ impl Models {
         context: Context,
     ) -> Result<Code, Error> {
         let count = STAGES[self.stages.decode(range)?];
-        let read = || (self.trellis).read(range, shares(count), Finish::Exact, elements, context);
+        let read =
+            || (self.codewords).read(range, shares(count), Finish::Faithful, elements, context);
         let stages = (count > 0).then(read).transpose()?;
         let flips = self.flips[usize::from(count > 0)].read(range, elements)?;
         Ok(Code { stages, flips })
@@ -86,11 +88,11 @@ struct Flips {
 
 impl Flips {
     fn write(&mut self, range: &mut RangeEncoder, flips: &[bool]) {
-        for block in flips.chunks(BLOCK) {
-            let any = block.iter().fold(false, |any, flip| any | flip);
+        for span in flips.chunks(SPAN) {
+            let any = span.iter().fold(false, |any, flip| any | flip);
             self.any.encode(range, any);
             if any {
-                for &flip in block {
+                for &flip in span {
                     self.flip.encode(range, flip);
                 }
             }
@@ -99,9 +101,9 @@ impl Flips {
 
     fn read(&mut self, range: &mut RangeDecoder, elements: usize) -> Result<Vec<bool>, Error> {
         let mut flips = memory::filled(false, elements)?;
-        for block in flips.chunks_mut(BLOCK) {
+        for span in flips.chunks_mut(SPAN) {
             if self.any.decode(range)? {
-                for flip in block {
+                for flip in span {
                     *flip = self.flip.decode(range)?;
                 }
             }

@@ -8,13 +8,13 @@
 
 mod code;
 mod divergence;
+mod pass;
 mod rebuild;
 mod search;
 mod step;
-mod tiling;
 
+pub(crate) use pass::{Models, Pass, Waiting};
 pub use step::BernoulliStep;
-pub(crate) use tiling::{Models, Pass, Waiting};
 
 /// The most elements of one step.
 pub const MAX_ELEMENTS: usize = 1 << 30;

@@ -2,9 +2,9 @@
 
 use super::PIECE;
 use super::code::Code;
-use crate::gaussian::trellis;
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
+use crate::stages;
 use crate::step::Context;
 use crate::{Error, Values, math, memory};
 
@@ -17,7 +17,7 @@ pub(super) fn rebuild(
 ) -> Result<(), Error> {
     if let Some(stages) = &code.stages {
         let mut sums = memory::filled(0.0, sample.len())?;
-        trellis::rebuild(stages, context, &mut sums)?;
+        stages::rebuild(stages, context, &mut sums)?;
         dispatch!(context.runtime.tier, compare(&sums, prior, sample));
     } else {
         draw(prior, context, sample);

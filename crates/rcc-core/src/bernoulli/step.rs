@@ -5,7 +5,7 @@ use rcc_entropy::{RangeDecoder, RangeEncoder};
 use super::{MAX_ELEMENTS, Models, PIECE, Pass, Waiting, divergence};
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
-use crate::step::{self, Context, Sample, Step};
+use crate::step::{Context, Sample, Step};
 use crate::{Error, Values};
 
 /// A step that sends one bit an element.
@@ -22,10 +22,6 @@ impl<'a> Step for BernoulliStep<'a> {
     type Target = Values<'a>;
     type Code = Waiting;
     type Models = Models;
-
-    fn models(all: &mut step::Models) -> &mut Models {
-        &mut all.bernoulli
-    }
 
     fn outline(&self) -> impl IntoIterator<Item = u64> {
         [5, self.sample.len() as u64]

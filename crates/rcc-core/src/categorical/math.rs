@@ -4,15 +4,15 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use crate::math::polynomial;
 
-/// A bound on the error of [`rough_ln`], both absolute and relative.
-pub(super) const ROUGHNESS: f64 = 4e-6;
+/// A bound on the error of [`quick_ln`], both absolute and relative.
+pub(super) const LN_ERROR: f64 = 4e-6;
 
 /// Adding it leaves the nearest integer in a double's low bits. AVX2 has no such conversion.
 pub(super) const ROUNDER: f64 = (3u64 << 51) as f64;
 
 /// The logarithm of a positive normal number, at a third of the cost of the exact one.
 #[inline(always)]
-pub(super) fn rough_ln(x: f64) -> f64 {
+pub(super) fn quick_ln(x: f64) -> f64 {
     let (root, one) = (FRAC_1_SQRT_2.to_bits(), 1f64.to_bits());
     // The exponent's field now turns over at the root of 2, and no longer at 2.
     let moved = x.to_bits().wrapping_add(one - root);
@@ -44,8 +44,8 @@ mod tests {
         for i in -69_000..69_000 {
             let y = f64::from(i) / 100.0;
             for x in [libm::exp(y), 1.0 + y * 1e-3, 1.0 + y * 1e-14] {
-                let error = (rough_ln(x) - libm::log(x)).abs();
-                assert!(error <= ROUGHNESS * libm::log(x).abs().min(1.0), "{x}");
+                let error = (quick_ln(x) - libm::log(x)).abs();
+                assert!(error <= LN_ERROR * libm::log(x).abs().min(1.0), "{x}");
             }
             let x = -y.abs();
             assert!((exp(x) / libm::exp(x) - 1.0).abs() < 1e-13, "{x}");

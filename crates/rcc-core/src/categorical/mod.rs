@@ -3,7 +3,6 @@
 mod code;
 mod cumulative;
 mod divergence;
-mod error;
 mod leaders;
 mod math;
 mod rebuild;
@@ -14,11 +13,10 @@ mod step;
 
 use std::ops::Range;
 
+pub use crate::error::categorical::{Error, Role};
 use crate::runtime::Runtime;
 use crate::{memory, select};
-pub(crate) use code::Models;
 pub use cumulative::Cumulative;
-pub use error::{Error, Role};
 pub(crate) use leaders::Leaders;
 pub(crate) use rebuild::in_tiles;
 pub(crate) use rows::{Rows, normalised};

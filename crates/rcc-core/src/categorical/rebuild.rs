@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::code::{Code, Name, Tags};
-use super::math::rough_ln;
+use super::math::quick_ln;
 use super::rows::{PIECE, any};
 use super::{Cumulative, Error, Leaders, Rows, in_runs};
 use crate::memory;
@@ -100,11 +100,11 @@ pub(super) fn into_noise(draws: &mut [f64], logits: bool) {
     // Two short loops overlap better than one long one.
     for draws in draws.chunks_mut(PIECE) {
         for draw in draws.iter_mut() {
-            *draw = -rough_ln(*draw);
+            *draw = -quick_ln(*draw);
         }
         if logits {
             for draw in draws {
-                *draw = 4.0 - rough_ln(*draw);
+                *draw = 4.0 - quick_ln(*draw);
             }
         }
     }

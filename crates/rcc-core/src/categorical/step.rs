@@ -6,7 +6,7 @@ use super::code::{Code, Models};
 use super::{MAX_LENGTH, Method, Options, Role, Rows, divergence, rebuild, search, steered};
 use crate::bernoulli::Waiting;
 use crate::runtime::Runtime;
-use crate::step::{self, Context, Sample, Step};
+use crate::step::{Context, Sample, Step};
 use crate::{Error, Values};
 
 /// A step that sends one symbol a row.
@@ -42,10 +42,6 @@ impl<'a> Step for CategoricalStep<'a> {
     type Target = (Values<'a>, Options);
     type Code = Read;
     type Models = Models;
-
-    fn models(all: &mut step::Models) -> &mut Models {
-        &mut all.categorical
-    }
 
     fn outline(&self) -> impl IntoIterator<Item = u64> {
         [2, self.samples.len() as u64, self.symbols as u64]

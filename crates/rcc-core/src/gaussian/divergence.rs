@@ -1,4 +1,4 @@
-//! KL(target||prior) of whitened elements.
+//! KL(target||prior) of each element.
 
 use std::f64::consts::LN_2;
 
@@ -24,29 +24,4 @@ pub fn kl_bits(target: Gaussian, prior: Gaussian, bits: &mut [f64]) -> Result<()
         }
     }
     Ok(())
-}
-
-/// The KL of up to 1,000 elements. It overwrites them.
-#[inline(always)]
-pub(super) fn nats(shifts: &mut [f64], scales: &mut [f64]) -> f64 {
-    // One logarithm serves the chunk: Σ ln s = ln Π mantissa + ln 2 Σ exponent.
-    for (shift, scale) in shifts.iter_mut().zip(&mut *scales) {
-        let (mantissa, exponent) = math::split(*scale);
-        *shift = (*shift * *shift + (*scale * *scale - 1.0)) / 2.0 - f64::from(exponent) * LN_2;
-        *scale = mantissa;
-    }
-    reduce(shifts, |a, b| a + b) - math::ln(reduce(scales, |a, b| a * b))
-}
-
-/// Folds by halves, which vectorises and has the same order everywhere.
-#[inline(always)]
-fn reduce(mut values: &mut [f64], combine: impl Fn(f64, f64) -> f64) -> f64 {
-    while values.len() > 1 {
-        let (kept, folded) = values.split_at_mut(values.len().div_ceil(2));
-        for (kept, folded) in kept.iter_mut().zip(folded) {
-            *kept = combine(*kept, *folded);
-        }
-        values = kept;
-    }
-    values[0]
 }

@@ -1,4 +1,4 @@
-//! The caller's choice of method and effort.
+//! The caller's choice of method.
 
 use std::fmt;
 use std::str::FromStr;
@@ -50,31 +50,5 @@ impl FromStr for Method {
             let names = Self::ALL.map(Self::name).join(", ");
             Error::Argument(format!("unknown method {name:?}; choose from {names}"))
         })
-    }
-}
-
-/// How hard an encoder searches, from 1 to 9.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Effort(u32);
-
-impl Effort {
-    /// The effort of this level.
-    pub fn new(level: u32) -> Result<Self, Error> {
-        let refusal = || Error::Argument(format!("effort is {level}, but must be 1 to 9"));
-        (1..=9)
-            .contains(&level)
-            .then_some(Self(level))
-            .ok_or_else(refusal)
-    }
-
-    /// The number from 1 to 9.
-    pub fn level(self) -> u32 {
-        self.0
-    }
-}
-
-impl Default for Effort {
-    fn default() -> Self {
-        Self(5)
     }
 }

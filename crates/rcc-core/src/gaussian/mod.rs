@@ -2,6 +2,7 @@
 
 mod blocks;
 mod budget;
+mod code;
 pub(crate) mod dither;
 mod divergence;
 pub(crate) mod frame;
@@ -12,19 +13,20 @@ mod padding;
 mod shuffle;
 mod step;
 pub(crate) mod tile;
-mod tiling;
-pub(crate) mod trellis;
+mod tiles;
+mod trellis;
 mod validate;
+mod weaken;
 mod whiten;
 
 use crate::Values;
-pub use budget::delivered_bits;
+pub use crate::step::Effort;
 pub use divergence::kl_bits;
-pub use method::{Effort, Method};
+pub use method::Method;
 #[doc(hidden)] // For the benchmarks alone.
 pub use orc::kernel as orc_kernel;
-pub(crate) use step::Models;
 pub use step::{GaussianStep, Request, estimate_bits};
+pub use weaken::delivered_bits;
 
 /// The most elements of one step.
 pub const MAX_ELEMENTS: usize = 1 << 30;

@@ -1,14 +1,15 @@
 //! A Gaussian step: in tiles, or as one code that fills a budget.
 
-use rcc_entropy::{AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
+use rcc_entropy::{RangeDecoder, RangeEncoder};
 
-use super::tiling::{self, Source, TILE, ranges};
-use super::trellis::Finish;
+use super::code::{Form, Models};
+use super::tiles::{self, SIZES, Source};
 use super::{Gaussian, MAX_ELEMENTS, Method, budget, validate};
 use crate::Error;
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
-use crate::step::{self, Context, Sample, Step};
+use crate::stages::Finish;
+use crate::step::{Context, Sample, Step};
 
 /// A step that sends a diagonal Gaussian.
 #[derive(Debug)]
@@ -30,48 +31,10 @@ pub struct Request<'a> {
     pub bits: Option<u64>,
 }
 
-/// The forms of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    Tiles,
-    /// One stage of the trellis, which takes a whole budget.
-    Filled,
-    /// Blocks, whose indices take a whole budget.
-    Picked,
-}
-
-/// The entropy models of Gaussian steps.
-#[derive(Clone, Debug)]
-pub struct Models {
-    form: AdaptiveChoice<3>,
-    pub(super) tiling: tiling::Models,
-    pub(super) budget: budget::Models,
-}
-
-impl Default for Models {
-    fn default() -> Self {
-        Self {
-            form: AdaptiveChoice::new([27, 3, 2], 64),
-            tiling: tiling::Models::default(),
-            budget: budget::Models::default(),
-        }
-    }
-}
-
-impl Models {
-    pub(super) fn write_form(&mut self, range: &mut RangeEncoder, form: Form) {
-        self.form.encode(range, form as usize);
-    }
-}
-
 impl<'a> Step for GaussianStep<'a> {
     type Target = Request<'a>;
-    type Code = tiling::Code;
+    type Code = tiles::Code;
     type Models = Models;
-
-    fn models(all: &mut step::Models) -> &mut Models {
-        &mut all.gaussian
-    }
 
     fn outline(&self) -> impl IntoIterator<Item = u64> {
         [1, self.sample.len() as u64]
@@ -106,9 +69,9 @@ impl<'a> Step for GaussianStep<'a> {
         }
         models.write_form(range, Form::Tiles);
         source.encode(
-            Finish::Exact,
+            Finish::Faithful,
             context,
-            &mut models.tiling,
+            &mut models.tiles,
             range,
             self.sample,
         )
@@ -120,16 +83,7 @@ impl<'a> Step for GaussianStep<'a> {
         models: &mut Models,
         range: &mut RangeDecoder,
     ) -> Result<Self::Code, Error> {
-        let (start, elements) = (range.spent(), self.sample.len());
-        let form = match context.version {
-            1 => Form::Tiles,
-            _ => [Form::Tiles, Form::Filled, Form::Picked][models.form.decode(range)?],
-        };
-        if form == Form::Tiles {
-            return tiling::read(self.prior, elements, context, &mut models.tiling, range);
-        }
-        let length = models.budget.read(range, start)?;
-        budget::read(range, form, length, self.prior, elements, context).map(tiling::Code::whole)
+        models.read(range, self.prior, self.sample.len(), context)
     }
 
     fn rebuild(
@@ -138,7 +92,7 @@ impl<'a> Step for GaussianStep<'a> {
         context: Context,
         range: &RangeDecoder,
     ) -> Result<(), Error> {
-        tiling::rebuild(code, self.prior, context, range, self.sample)
+        tiles::rebuild(code, self.prior, context, range, self.sample)
     }
 }
 
@@ -151,7 +105,8 @@ fn validated(
 ) -> Result<f64, Error> {
     Error::check_limit("the step's element count", elements, MAX_ELEMENTS)?;
     validate::lengths(target, prior, elements)?;
-    let parts = runtime.try_map(ranges(elements, TILE), |part| {
+    let parts = runtime.try_map((0..elements).step_by(SIZES.usual), |start| {
+        let part = start..elements.min(start + SIZES.usual);
         dispatch!(runtime.tier, validate::elements(target, prior, part))
     })?;
     Ok(parts.iter().fold(0.0, |sum, bits| sum + bits))

@@ -1,13 +1,13 @@
-//! The rules that the arrays of a Gaussian step must keep.
+//! The rules that the arrays of a Gaussian step must keep, and its KL from the same pass.
 //!
 //! Each rule fails for NaN, and holds whether or not subnormals are flushed to zero.
 
 use std::f64::consts::LN_2;
 use std::ops::Range;
 
+use super::Gaussian;
 use super::whiten::{CHUNK, Chunk, Element, is_zero};
-use super::{Gaussian, divergence};
-use crate::Error;
+use crate::{Error, math};
 
 /// Whether a rule holds, and the array, its value and the words for when it does not.
 type Verdict = (bool, &'static str, f64, &'static str);
@@ -143,7 +143,32 @@ pub(super) fn elements(
         );
         require(start, target.against(prior).map(target_rules))?;
         target.whiten(prior, &mut shifts, &mut scales);
-        nats += divergence::nats(&mut shifts[..length], &mut scales[..length]);
+        nats += kl_nats(&mut shifts[..length], &mut scales[..length]);
     }
     Ok((nats / LN_2).max(0.0))
+}
+
+/// The KL of up to 1,000 elements. It overwrites them.
+#[inline(always)]
+fn kl_nats(shifts: &mut [f64], scales: &mut [f64]) -> f64 {
+    // One logarithm serves the chunk: Σ ln s = ln Π mantissa + ln 2 Σ exponent.
+    for (shift, scale) in shifts.iter_mut().zip(&mut *scales) {
+        let (mantissa, exponent) = math::split(*scale);
+        *shift = (*shift * *shift + (*scale * *scale - 1.0)) / 2.0 - f64::from(exponent) * LN_2;
+        *scale = mantissa;
+    }
+    reduce(shifts, |a, b| a + b) - math::ln(reduce(scales, |a, b| a * b))
+}
+
+/// Folds by halves, which vectorises and has the same order everywhere.
+#[inline(always)]
+fn reduce(mut values: &mut [f64], combine: impl Fn(f64, f64) -> f64) -> f64 {
+    while values.len() > 1 {
+        let (kept, folded) = values.split_at_mut(values.len().div_ceil(2));
+        for (kept, folded) in kept.iter_mut().zip(folded) {
+            *kept = combine(*kept, *folded);
+        }
+        values = kept;
+    }
+    values[0]
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::runtime::Cancelled;
 
 const SELECTORS: [Selector; 4] = [
     Selector::Rejection,

@@ -6,8 +6,10 @@ use rcc_entropy::{
 
 use crate::Error;
 use crate::gaussian::tile::{Body, Code, Layers};
-use crate::gaussian::trellis::{self, Codebook, Codeword, Finish, Label, Radius, ScheduleModels};
 use crate::gaussian::{dither, frame, orc, outliers};
+use crate::stages::codebook::Codebook;
+use crate::stages::radius::Radius;
+use crate::stages::{self, Codeword, Finish, Label, ScheduleModels, coordinates};
 use crate::step::Context;
 
 /// The most stages of a tile that have no codeword, and so take next to no bits.
@@ -83,13 +85,13 @@ impl Models {
         });
         let stages: Vec<_> = stages.collect::<Result<_, _>>()?;
         Error::unless(stages.iter().filter(|stage| stage.is_none()).count() <= MOST_FREE_STAGES)?;
-        let code = trellis::Code {
+        let code = stages::Code {
             shares: schedule.shares(),
             stages,
         };
         Ok(Code::Layered(Layers {
             frame,
-            body: Body::Trellis(schedule, Finish::Exact, code),
+            body: Body::Trellis(schedule, Finish::Faithful, code),
             outliers: self
                 .outliers
                 .read(range, &mut self.dither, elements, context)?,
@@ -119,7 +121,7 @@ impl Models {
             } else {
                 size
             },
-            path: trellis::read_path(range, length)?,
+            path: stages::read_path(range, length)?,
             label: Label::Given,
         })
     }
@@ -127,7 +129,7 @@ impl Models {
 
 /// The code `slack` levels above the lowest that holds a path. Capacities grow as the level's root.
 fn codebook(length: usize, slack: u64, elements: usize, context: Context) -> Option<Codebook> {
-    let spacing = 4 * Codebook::least_size(elements) as u64;
+    let spacing = 4 * coordinates(elements) as u64;
     let level = (length as u64).saturating_pow(2).div_ceil(spacing);
     let square = level.checked_add(slack)?.checked_mul(spacing)?;
     let state_bits = Codebook::state_bits(context.effort, 0);

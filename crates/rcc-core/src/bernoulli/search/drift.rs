@@ -13,24 +13,24 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
-use crate::gaussian::trellis::{Drift, Share};
 use crate::memory::{self, OutOfMemory};
+use crate::stages::{Drift, Share};
 
-/// An element's *tilt* λ, in the form that its stages use.
+/// An element's *boost* λ, in the form that its stages use.
 #[derive(Clone, Copy)]
-pub(super) struct Tilt {
+pub(super) struct Boost {
     odds: f32,
     strength: f32,
 }
 
-impl Tilt {
-    /// A stage cannot narrow its noise, as the weighted paths would. Strong tilts push harder instead.
+impl Boost {
+    /// A stage cannot narrow its noise, as the weighted paths would. Strong boosts push harder instead.
     #[inline(always)]
-    pub fn new(tilt: f32) -> Self {
-        let odds = exp(tilt);
+    pub fn new(boost: f32) -> Self {
+        let odds = exp(boost);
         Self {
             odds,
-            strength: (odds - 1.0) * (1.0 + tilt * tilt / 64.0),
+            strength: (odds - 1.0) * (1.0 + boost * boost / 64.0),
         }
     }
 
@@ -58,15 +58,15 @@ fn exp(x: f32) -> f32 {
     f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
 }
 
-/// Steers each element of a tile by its tilt.
-pub(super) struct Tilted {
+/// Steers each element of a tile by its boost.
+pub(super) struct Boosted {
     shares: Vec<Share>,
     probits: Vec<f32>,
     odds: Vec<f32>,
     strengths: Vec<f32>,
 }
 
-impl Tilted {
+impl Boosted {
     pub fn new(shares: Vec<Share>, elements: usize) -> Result<Self, OutOfMemory> {
         Ok(Self {
             shares,
@@ -76,15 +76,15 @@ impl Tilted {
         })
     }
 
-    /// Gives the elements from `start` on the probits of their priors, and their tilts.
+    /// Gives the elements from `start` on the probits of their priors, and their boosts.
     #[inline(always)]
-    pub fn set(&mut self, start: usize, probits: &[f64], tilts: &[f32]) {
+    pub fn set(&mut self, start: usize, probits: &[f64], boosts: &[f32]) {
         let places = self.odds[start..]
             .iter_mut()
             .zip(&mut self.strengths[start..]);
-        for ((odds, strength), &tilt) in places.zip(tilts) {
-            let tilt = Tilt::new(tilt);
-            (*odds, *strength) = (tilt.odds, tilt.strength);
+        for ((odds, strength), &boost) in places.zip(boosts) {
+            let boost = Boost::new(boost);
+            (*odds, *strength) = (boost.odds, boost.strength);
         }
         for (place, &probit) in self.probits[start..].iter_mut().zip(probits) {
             *place = probit as f32;
@@ -92,16 +92,16 @@ impl Tilted {
     }
 }
 
-impl Drift for Tilted {
+impl Drift for Boosted {
     #[inline(always)]
     fn means(&self, stage: usize, start: usize, sums: &[f64], means: &mut [f32]) {
         let Share { variance, rest } = self.shares[stage];
         let scale = (variance + rest).sqrt().recip() as f32;
         let root = (variance / (variance + rest)).sqrt() as f32;
-        let tilts = self.odds[start..].iter().zip(&self.strengths[start..]);
-        let elements = sums.iter().zip(&self.probits[start..]).zip(tilts);
+        let boosts = self.odds[start..].iter().zip(&self.strengths[start..]);
+        let elements = sums.iter().zip(&self.probits[start..]).zip(boosts);
         for (mean, ((&sum, probit), (&odds, &strength))) in means.iter_mut().zip(elements) {
-            *mean = root * Tilt { odds, strength }.push((sum as f32 + probit) * scale);
+            *mean = root * Boost { odds, strength }.push((sum as f32 + probit) * scale);
         }
     }
 }

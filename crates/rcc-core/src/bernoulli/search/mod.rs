@@ -7,12 +7,12 @@ mod table;
 use super::PIECE;
 use super::code::{Code, shares};
 use super::rebuild::{compare, draw, flip, into_probits};
-use crate::gaussian::trellis::{self, Finish};
 use crate::random::Purpose;
 use crate::simd::dispatch;
+use crate::stages::{self, Finish};
 use crate::step::Context;
 use crate::{Error, Values, memory};
-use drift::Tilted;
+use drift::Boosted;
 use plan::{FlipCounts, Plan};
 use table::{Table, normal_cdf};
 
@@ -52,10 +52,10 @@ struct Shortfall {
     chance: f64,
 }
 
-/// A plan, with the tilt of each element.
+/// A plan, with the boost of each element.
 struct Steering {
     plan: Plan,
-    drift: Tilted,
+    drift: Boosted,
     shortfalls: Vec<Shortfall>,
 }
 
@@ -64,9 +64,9 @@ impl Steering {
     #[inline(always)]
     fn new(plan: Plan, pair: [Values; 2], elements: usize) -> Result<Option<Self>, Error> {
         let table = Table::of(plan.stages);
-        let mut drift = Tilted::new(shares(plan.stages), elements)?;
+        let mut drift = Boosted::new(shares(plan.stages), elements)?;
         let (mut shortfalls, mut counts) = (Vec::new(), FlipCounts::new(elements));
-        let (mut probits, mut tilts) = ([[0.0; PIECE]; 2], [0.0; PIECE]);
+        let (mut probits, mut boosts) = ([[0.0; PIECE]; 2], [0.0; PIECE]);
         for start in (0..elements).step_by(PIECE) {
             let length = PIECE.min(elements - start);
             for (values, probits) in pair.iter().zip(&mut probits) {
@@ -78,8 +78,8 @@ impl Steering {
                 // The mirror image of an element that falls is one that rises.
                 let side = 1f64.copysign(goals[i] - probits[i]);
                 let (from, to) = (side * probits[i], side * goals[i]);
-                let (tilt, most) = table.tilt(from as f32, (to - from) as f32);
-                tilts[i] = side as f32 * tilt;
+                let (boost, most) = table.boost(from as f32, (to - from) as f32);
+                boosts[i] = side as f32 * boost;
                 if from + f64::from(most) < to {
                     let [zeros, wanted] = [from + f64::from(most), to].map(|x| normal_cdf(-x));
                     counts.add(start, zeros - wanted);
@@ -91,7 +91,7 @@ impl Steering {
                     memory::push(&mut shortfalls, shortfall)?;
                 }
             }
-            drift.set(start, &probits[..length], &tilts);
+            drift.set(start, &probits[..length], &boosts);
         }
         Ok((counts.bits() < plan.saving).then_some(Self {
             plan,
@@ -107,10 +107,10 @@ impl Steering {
         prior: Values,
         context: Context,
         bits: &mut [bool],
-    ) -> Result<Option<trellis::Code>, Error> {
+    ) -> Result<Option<stages::Code>, Error> {
         let mut sums = memory::filled(0.0, bits.len())?;
         let shares = shares(self.plan.stages);
-        let code = trellis::steer(&self.drift, shares, Finish::Exact, context, &mut sums)?;
+        let code = stages::steer(&self.drift, shares, Finish::Faithful, context, &mut sums)?;
         dispatch!(context.runtime.tier, compare(&sums, prior, bits));
         Ok(code)
     }

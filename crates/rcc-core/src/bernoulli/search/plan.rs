@@ -3,10 +3,10 @@
 use std::f64::consts::LN_2;
 
 use super::table::{REACH, normal_cdf};
-use crate::bernoulli::code::{BLOCK, STAGES};
+use crate::bernoulli::code::{SPAN, STAGES};
 use crate::bernoulli::{PIECE, divergence};
-use crate::gaussian::trellis::Books;
 use crate::simd::dispatch;
+use crate::stages::path_bits;
 use crate::step::Context;
 use crate::{Values, math};
 
@@ -29,7 +29,7 @@ impl Plan {
         let (load, flips) = dispatch!(context.runtime.tier, survey(pair, elements));
         let plan = |&stages: &usize| {
             let along = (2.0 * LN_2 * load.bits(stages as f64) / stages as f64).sqrt();
-            let path = Books::new(elements, stages, context.effort).bits(along);
+            let path = path_bits(along, stages, elements, context.effort);
             let bits = (path + STAGE_BITS) * stages as f64 + END_BITS;
             Self {
                 stages,
@@ -68,9 +68,9 @@ impl Load {
 fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
     let (mut counts, rarest) = (FlipCounts::new(elements), normal_cdf(-f64::from(REACH)));
     let [mut q, mut p, mut kl_bits, mut rare_bits] = [[0.0; PIECE]; 4];
-    for block in (0..elements).step_by(BLOCK) {
+    for span in (0..elements).step_by(SPAN) {
         let mut flips = [0.0; PIECE];
-        for start in (block..elements.min(block + BLOCK)).step_by(PIECE) {
+        for start in (span..elements.min(span + SPAN)).step_by(PIECE) {
             let length = PIECE.min(elements - start);
             target.read(start, &mut q[..length]);
             prior.read(start, &mut p[..length]);
@@ -89,7 +89,7 @@ fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
                 flips[i] += (q[i] - p[i]).abs();
             }
         }
-        counts.add(block, flips.iter().sum());
+        counts.add(span, flips.iter().sum());
     }
     let load = Load {
         kl_bits: kl_bits.iter().sum(),
@@ -98,7 +98,7 @@ fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
     (load, counts.bits())
 }
 
-/// The flips that each block of a tile is expected to have.
+/// The flips that each span of a tile is expected to have.
 pub(super) struct FlipCounts {
     elements: usize,
     counts: Vec<f64>,
@@ -106,21 +106,21 @@ pub(super) struct FlipCounts {
 
 impl FlipCounts {
     pub fn new(elements: usize) -> Self {
-        let counts = vec![0.0; elements.div_ceil(BLOCK)];
+        let counts = vec![0.0; elements.div_ceil(SPAN)];
         Self { elements, counts }
     }
 
     pub fn add(&mut self, element: usize, count: f64) {
-        self.counts[element / BLOCK] += count;
+        self.counts[element / SPAN] += count;
     }
 
-    /// Their entropy, and 2 bits for each block that has any.
+    /// Their entropy, and 2 bits for each span that has any.
     pub fn bits(&self) -> f64 {
-        let block_bits = |(block, &count): (usize, &f64)| {
-            let length = BLOCK.min(self.elements - block * BLOCK) as f64;
+        let span_bits = |(span, &count): (usize, &f64)| {
+            let length = SPAN.min(self.elements - span * SPAN) as f64;
             let entropy = 1.0 - divergence::bits((count / length).clamp(0.0, 1.0), 0.5);
             length * entropy + 2.0 * count.min(1.0)
         };
-        self.counts.iter().enumerate().map(block_bits).sum()
+        self.counts.iter().enumerate().map(span_bits).sum()
     }
 }

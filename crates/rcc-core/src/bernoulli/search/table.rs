@@ -1,4 +1,4 @@
-//! The tilt that takes a bit from its prior's probability to its target's.
+//! The boost that takes a bit from its prior's probability to its target's.
 //!
 //! Let D(a) be how much more often than Φ(a) the stages to come give a one. A stage of mean y that
 //! spends the part c² of the remaining variance makes that
@@ -14,10 +14,10 @@ use std::array::from_fn;
 use std::f64::consts::{SQRT_2, TAU};
 use std::sync::OnceLock;
 
-use super::drift::Tilt;
+use super::drift::Boost;
 use crate::bernoulli::code::{STAGES, shares};
-use crate::gaussian::trellis::Share;
 use crate::math;
+use crate::stages::Share;
 
 /// No element is steered whose prior has a probit beyond this, or odds beyond a million to one.
 pub(super) const REACH: f32 = 4.75;
@@ -27,8 +27,8 @@ const FINENESS: usize = 12;
 const POINTS: usize = 16 * FINENESS + 1;
 /// The points that interpolation needs on either side of the middle one.
 const SIDE: usize = (REACH * FINENESS as f32) as usize + 2;
-/// The tilts that are followed. Beyond the last, near 6, a flip costs about as little as steering.
-const TILTS: usize = 26;
+/// The boosts that are followed. Beyond the last, near 6, a flip costs about as little as steering.
+const BOOSTS: usize = 26;
 /// The cells between no gain and the most. They are even in its root, as small gains bend most.
 const CELLS: usize = 128;
 
@@ -39,9 +39,9 @@ pub(super) struct Table {
 }
 
 struct Row {
-    /// The gain of the strongest tilt.
+    /// The gain of the strongest boost.
     most: f32,
-    /// The tilt for each unit of gain, where the gain is ((i - 1) / [`CELLS`])² of the most.
+    /// The boost for each unit of gain, where the gain is ((i - 1) / [`CELLS`])² of the most.
     rates: [f32; CELLS + 3],
 }
 
@@ -54,13 +54,14 @@ impl Table {
 
     fn new(stages: usize) -> Self {
         // None is 0, where the rate would be 0 / 0.
-        let tilts: [f64; TILTS] = from_fn(|i| (i as f64 - 0.5) * 0.25);
+        let boosts: [f64; BOOSTS] = from_fn(|i| (i as f64 - 0.5) * 0.25);
         let shares = shares(stages);
-        let excesses = Vec::from_iter(tilts.map(|tilt| excess(&shares, Tilt::new(tilt as f32))));
+        let excesses =
+            Vec::from_iter(boosts.map(|boost| excess(&shares, Boost::new(boost as f32))));
         let row = |index: usize| {
-            let gains: [f64; TILTS] = from_fn(|i| gain(point(index), excesses[i][index]));
-            let rates: [f64; TILTS] = from_fn(|i| tilts[i] / gains[i]);
-            let most = gains[TILTS - 1];
+            let gains: [f64; BOOSTS] = from_fn(|i| gain(point(index), excesses[i][index]));
+            let rates: [f64; BOOSTS] = from_fn(|i| boosts[i] / gains[i]);
+            let most = gains[BOOSTS - 1];
             let gain =
                 |cell| most * (cell as f64 - 1.0) * (cell as f64 - 1.0) / (CELLS * CELLS) as f64;
             Row {
@@ -72,10 +73,10 @@ impl Table {
         Self { rows }
     }
 
-    /// The tilt for a `gain` of at least 0 from the prior's `probit`, and the most that a tilt can
-    /// gain there. A larger gain gets the strongest tilt.
+    /// The boost for a `gain` of at least 0 from the prior's `probit`, and the most that a boost can
+    /// gain there. A larger gain gets the strongest boost.
     #[inline(always)]
-    pub fn tilt(&self, probit: f32, gain: f32) -> (f32, f32) {
+    pub fn boost(&self, probit: f32, gain: f32) -> (f32, f32) {
         if probit.abs() >= REACH {
             return (0.0, 0.0);
         }
@@ -145,8 +146,8 @@ fn gain(probit: f64, excess: f64) -> f64 {
 }
 
 /// D before the first stage, at each point.
-fn excess(shares: &[Share], tilt: Tilt) -> [f64; POINTS] {
-    let pushes: [f64; POINTS] = from_fn(|index| tilt.push(point(index) as f32).into());
+fn excess(shares: &[Share], boost: Boost) -> [f64; POINTS] {
+    let pushes: [f64; POINTS] = from_fn(|index| boost.push(point(index) as f32).into());
     let tails: [f64; POINTS] = from_fn(|index| normal_cdf(-point(index).abs()));
     shares.iter().rev().fold([0.0; POINTS], |later, share| {
         let part = share.variance / (share.variance + share.rest);
@@ -191,16 +192,16 @@ fn average(values: &[f64; POINTS], mean: f64, variance: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bernoulli::search::drift::Tilted;
-    use crate::gaussian::trellis::Drift;
+    use crate::bernoulli::search::drift::Boosted;
     use crate::random::{Key, Purpose};
+    use crate::stages::Drift;
 
     /// The probability of a zero, by carrying the density of the sum forwards on a grid of its own.
-    fn zeros(stages: usize, probit: f64, tilt: f32) -> f64 {
+    fn zeros(stages: usize, probit: f64, boost: f32) -> f64 {
         const NODES: usize = 161;
         let shares = shares(stages);
-        let mut drift = Tilted::new(shares.clone(), NODES).unwrap();
-        drift.set(0, &[probit; NODES], &[tilt; NODES]);
+        let mut drift = Boosted::new(shares.clone(), NODES).unwrap();
+        drift.set(0, &[probit; NODES], &[boost; NODES]);
         let (mut sums, mut masses, mut zeros) = (vec![0.0], vec![1.0], 0.0);
         for (stage, share) in shares.iter().enumerate() {
             let (root, mut means) = (share.variance.sqrt(), [0.0; NODES]);
@@ -233,15 +234,15 @@ mod tests {
     }
 
     #[test]
-    fn a_tilt_gains_what_was_asked() {
+    fn a_boost_gains_what_was_asked() {
         let mut stream = Key::new(1).stream(Purpose::Encoder);
         for &stages in &STAGES[1..] {
             for trial in 0..240 / stages {
                 let (table, probit) = (Table::of(stages), (2.0 * stream.uniform() - 1.0) * 4.749);
-                let most = f64::from(table.tilt(probit as f32, 0.0).1);
+                let most = f64::from(table.boost(probit as f32, 0.0).1);
                 let gain = most * [1.0, stream.uniform(), 0.01][trial % 3];
-                let tilt = table.tilt(probit as f32, gain as f32).0;
-                let reached = -math::normal_quantile(zeros(stages, probit, tilt)) - probit;
+                let boost = table.boost(probit as f32, gain as f32).0;
+                let reached = -math::normal_quantile(zeros(stages, probit, boost)) - probit;
                 let tolerance = if gain < 1.0 { 1e-4 } else { 1e-3 };
                 assert!(
                     (reached / gain - 1.0).abs() < tolerance,

@@ -12,14 +12,14 @@
 use std::ops::Range;
 
 use crate::categorical::code::{Class, Name, Tags};
-use crate::categorical::math::ROUGHNESS;
+use crate::categorical::math::LN_ERROR;
 use crate::categorical::rebuild::{into_noise, rows_per_tile};
 use crate::categorical::rows::{Aligned, PIECE, Row, Rows, any};
 use crate::math;
 use crate::random::{Key, Purpose};
 
-/// How far rough logarithms can move the gap between two scores, in nats. Each takes up to two.
-const SLACK: f64 = 5.0 * ROUGHNESS;
+/// How far quick logarithms can move the gap between two scores, in nats. Each takes up to two.
+const SLACK: f64 = 5.0 * LN_ERROR;
 
 /// Turns the uniform `draws` of some rows into the name and the symbol of each.
 #[inline(always)]
@@ -91,7 +91,7 @@ pub(in crate::categorical) fn winner(target: Rows, row: usize, key: Key) -> usiz
     best.1
 }
 
-/// [`winner`] from rough logarithms, unless the race is too close for them.
+/// [`winner`] from quick logarithms, unless the race is too close for them.
 #[inline(always)]
 fn clear_winner(
     target: Row,

@@ -2,7 +2,7 @@
 
 use rcc_entropy::{Model, RangeDecoder, RangeEncoder, Uniform, Weighted};
 
-use crate::gaussian::Effort;
+use crate::step::Effort;
 use crate::{Error, math, memory};
 
 /// What gives a tile's sample back.
@@ -21,14 +21,14 @@ pub(crate) struct Block {
     pub index: u32,
 }
 
-/// Enough rungs for the largest tile, and octaves for every index.
-const RUNGS: usize = 41;
+/// Enough size codes for the largest tile, and octaves for every index.
+const SIZES: usize = 41;
 const OCTAVES: usize = 31;
 
-/// The sizes that a block but the last may have: 1, 2, 3, 4, 6, 8, 12, ... A rung costs fewer bits
+/// The sizes that a block but the last may have: 1, 2, 3, 4, 6, 8, 12, ... Its code costs fewer bits
 /// than an exact size, by more than the looser packing loses.
 pub(super) fn sizes() -> impl Iterator<Item = usize> {
-    (0..RUNGS as i32).map(|rung| math::ladder(rung + 1) as usize)
+    (0..SIZES as i32).map(|size_code| math::half_octaves(size_code + 1) as usize)
 }
 
 /// Odds that learn from each value about its neighbours too, since a short message has few values.
@@ -62,7 +62,7 @@ fn bump(top: u32, width: u32, distance: usize) -> u32 {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Models {
-    rungs: Smooth<RUNGS>,
+    size_codes: Smooth<SIZES>,
     /// Of the blocks that are full, and of a tile's last. They start from the message's effort.
     octaves: Option<[Smooth<OCTAVES>; 2]>,
 }
@@ -70,8 +70,8 @@ pub(crate) struct Models {
 impl Default for Models {
     fn default() -> Self {
         Self {
-            rungs: Smooth(std::array::from_fn(|rung| {
-                2 + bump(96, 2, rung.abs_diff(5))
+            size_codes: Smooth(std::array::from_fn(|size_code| {
+                2 + bump(96, 2, size_code.abs_diff(5))
             })),
             octaves: None,
         }
@@ -82,9 +82,9 @@ impl Models {
     pub fn write(&mut self, range: &mut RangeEncoder, code: &Code, effort: Effort) {
         let mut left: usize = code.blocks.iter().map(|block| block.size).sum();
         for block in &code.blocks {
-            let (count, rung) = (rungs_below(left), rungs_below(block.size));
-            Weighted(&self.rungs.up_to(count)[..=count]).encode(range, rung);
-            self.learn_rung(rung, count);
+            let (count, size_code) = (sizes_below(left), sizes_below(block.size));
+            Weighted(&self.size_codes.up_to(count)[..=count]).encode(range, size_code);
+            self.learn_size(size_code, count);
             left -= block.size;
 
             let (number, octaves) = (u64::from(block.index) + 1, self.octaves(effort, left));
@@ -103,10 +103,10 @@ impl Models {
     ) -> Result<Code, Error> {
         let (mut blocks, mut left) = (Vec::new(), elements);
         while left > 0 {
-            let count = rungs_below(left);
-            let rung = Weighted(&self.rungs.up_to(count)[..=count]).decode(range)?;
-            self.learn_rung(rung, count);
-            let size = sizes().nth(rung).map_or(left, |size| size.min(left));
+            let count = sizes_below(left);
+            let size_code = Weighted(&self.size_codes.up_to(count)[..=count]).decode(range)?;
+            self.learn_size(size_code, count);
+            let size = sizes().nth(size_code).map_or(left, |size| size.min(left));
             left -= size;
 
             let octaves = self.octaves(effort, left);
@@ -118,12 +118,14 @@ impl Models {
         Ok(Code { shuffle: 0, blocks })
     }
 
-    /// A tile's last block might have been larger, so it counts for the likeliest rung that holds it.
-    fn learn_rung(&mut self, rung: usize, count: usize) {
-        let larger = (count..RUNGS).rev().max_by_key(|&rung| self.rungs.0[rung]);
-        self.rungs.learn(
-            larger.filter(|_| rung == count).unwrap_or(rung),
-            RUNG_INCREMENTS,
+    /// A tile's last block might have been larger, so it counts for the likeliest size that holds it.
+    fn learn_size(&mut self, size_code: usize, count: usize) {
+        let larger = (count..SIZES)
+            .rev()
+            .max_by_key(|&size_code| self.size_codes.0[size_code]);
+        self.size_codes.learn(
+            larger.filter(|_| size_code == count).unwrap_or(size_code),
+            SIZE_INCREMENTS,
         );
     }
 
@@ -143,9 +145,9 @@ impl Models {
     }
 }
 
-const RUNG_INCREMENTS: [u32; 3] = [48, 24, 4];
+const SIZE_INCREMENTS: [u32; 3] = [48, 24, 4];
 const OCTAVE_INCREMENTS: [u32; 3] = [64, 24, 12];
 
-fn rungs_below(size: usize) -> usize {
-    sizes().take_while(|&rung| rung < size).count()
+fn sizes_below(size: usize) -> usize {
+    sizes().take_while(|&allowed| allowed < size).count()
 }

@@ -3,15 +3,13 @@
 use rcc_entropy::{AdaptiveBit, Model, RangeDecoder, RangeEncoder, Spent, Uniform, Weighted};
 
 use crate::Error;
+use crate::gaussian::Gaussian;
 use crate::gaussian::blocks::{self, Block};
-use crate::gaussian::outliers::Outliers;
 use crate::gaussian::padding::Live;
-use crate::gaussian::step::Form;
-use crate::gaussian::tile::{self, Body, Layers};
-use crate::gaussian::tiling::LARGEST_TILE;
-use crate::gaussian::trellis::{self, Codebook, Codeword, Finish, Label, Radius, Schedule};
-use crate::gaussian::{Effort, Gaussian};
-use crate::step::Context;
+use crate::gaussian::tile::Body;
+use crate::gaussian::tiles::LARGEST_TILE;
+use crate::stages::{Finish, Schedule, Single};
+use crate::step::{Context, Effort};
 
 /// The odds of a budget's octave.
 const OCTAVES: Weighted = Weighted(&[1, 1, 2, 8, 24, 16, 16, 12, 12, 8, 6, 4, 2, 1, 1]);
@@ -64,12 +62,6 @@ fn left(bits: u64, start: Spent, now: Spent) -> Option<usize> {
     (left > 0).then_some(left as usize)
 }
 
-/// The codebook of a filled step. Its states double up to four times, and less for a long path.
-pub(super) fn codebook(length: usize, elements: usize, effort: Effort) -> Option<Codebook> {
-    let extra = (0..4).filter(|octave| length < 2048 << octave).count() as u32;
-    Codebook::of_length(length, elements, Codebook::state_bits(effort, extra))
-}
-
 /// How a picked step divides its bits and its elements.
 pub(super) struct Division {
     /// The bits that tell which shuffle orders the elements.
@@ -111,39 +103,30 @@ impl Division {
     }
 }
 
-/// Reads the `length` bits of a filled or picked step.
-pub(in crate::gaussian) fn read(
-    range: &mut RangeDecoder,
-    form: Form,
-    length: usize,
-    prior: Gaussian,
-    elements: usize,
-    context: Context,
-) -> Result<tile::Code, Error> {
+/// How many elements a filled or picked step sends.
+pub(in crate::gaussian) fn live(prior: Gaussian, elements: usize) -> Result<usize, Error> {
     Error::unless(elements <= LARGEST_TILE)?;
     let live = Live::of(prior, 0..elements)?.count;
-    Error::unless(live > 0)?;
-    let body = if form == Form::Picked {
-        let division = Division::new(length, live, context.effort).ok_or(Error::CORRUPT)?;
-        Body::Blocks(division.read(range)?)
-    } else {
-        let book = codebook(length, live, context.effort).ok_or(Error::CORRUPT)?;
-        let codeword = Codeword {
-            book,
-            path: trellis::read_path(range, length)?,
-            radius: Radius::new(context, 0).typical(book),
-            label: Label::Given,
-        };
-        let schedule = Schedule::default();
-        let code = trellis::Code {
-            shares: schedule.shares(),
-            stages: vec![Some(codeword)],
-        };
-        Body::Trellis(schedule, Finish::Rough, code)
-    };
-    Ok(tile::Code::Layered(Layers {
-        frame: None,
-        body,
-        outliers: Outliers::default(),
-    }))
+    Error::unless(live > 0).map(|()| live)
+}
+
+pub(in crate::gaussian) fn read_filled(
+    range: &mut RangeDecoder,
+    length: usize,
+    elements: usize,
+    context: Context,
+) -> Result<Body, Error> {
+    let stage = Single::new(length, elements, context.effort).ok_or(Error::CORRUPT)?;
+    let code = stage.read(range, context)?;
+    Ok(Body::Trellis(Schedule::default(), Finish::Near, code))
+}
+
+pub(in crate::gaussian) fn read_picked(
+    range: &mut RangeDecoder,
+    length: usize,
+    elements: usize,
+    context: Context,
+) -> Result<Body, Error> {
+    let division = Division::new(length, elements, context.effort).ok_or(Error::CORRUPT)?;
+    division.read(range).map(Body::Blocks)
 }

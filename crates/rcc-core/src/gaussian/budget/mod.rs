@@ -1,14 +1,11 @@
 //! A step that takes at most a given number of bits, and gets as near to its target as they allow.
 //!
 //! Its sample is no draw from the target, so the encoder is free to try several codes and keep the
-//! nearest. A target within reach goes in tiles, without the exact last stage. Any other is
+//! nearest. A target within reach goes in tiles, without the aimed last stage. Any other is
 //! weakened until its tiles fit, or gets one code whose length is just the budget.
 
 mod code;
 mod search;
-mod weaken;
 
-pub(super) use code::{Models, read};
+pub(super) use code::{Models, live, read_filled, read_picked};
 pub(super) use search::encode;
-pub use weaken::delivered_bits;
-pub(super) use weaken::weaken;

@@ -2,13 +2,13 @@
 
 use rcc_entropy::{Mark, RangeEncoder, Spent};
 
-use super::code::{Division, MOST_BITS, codebook};
-use super::weaken::{Family, statistic};
+use super::code::{Division, MOST_BITS};
 use crate::Error;
-use crate::gaussian::step::{Form, Models};
-use crate::gaussian::tiling::{self, LARGEST_TILE, Source};
-use crate::gaussian::trellis::{self, Codebook, Finish};
+use crate::gaussian::code::{Form, Models};
+use crate::gaussian::tiles::{self, LARGEST_TILE, Source};
+use crate::gaussian::weaken::{Family, statistic};
 use crate::gaussian::{Method, Target, blocks};
+use crate::stages::{Finish, Single, coordinates};
 use crate::step::Context;
 
 /// The part of a budget that weakened tiles aim for, and the part that ends the search.
@@ -74,7 +74,7 @@ pub(in crate::gaussian) fn encode(
         }
     }
     // One sparse stage is the best that can be done for a shift.
-    let is_sparse = 4 * bits <= Codebook::least_size(source.elements) as u64;
+    let is_sparse = 4 * bits <= coordinates(source.elements) as u64;
     if trials.best.is_none() || !(family.is_shift_only() && is_sparse) {
         trials.fit_tiles(family.kl_bits(1.0), size, |kl_bits| {
             weakened(Form::Tiles, kl_bits)
@@ -216,9 +216,9 @@ impl Trials<'_> {
         self.models.write_form(self.range, trial.form);
         let size = if trial.form == Form::Tiles {
             source.encode(
-                Finish::Rough,
+                Finish::Near,
                 self.context,
-                &mut self.models.tiling,
+                &mut self.models.tiles,
                 self.range,
                 self.sample,
             )?;
@@ -241,10 +241,10 @@ impl Trials<'_> {
             return Ok(None);
         };
         if form == Form::Filled {
-            let Some(book) = codebook(length, live.count, context.effort) else {
+            let Some(stage) = Single::new(length, live.count, context.effort) else {
                 return Ok(None);
             };
-            trellis::write_path(range, &trellis::point(target.shift, book, context, sample)?);
+            stage.encode(target.shift, context, range, sample)?;
         } else {
             let division = Division::new(length, live.count, context.effort);
             let Some(division) =
@@ -262,7 +262,7 @@ impl Trials<'_> {
             blocks::rebuild(&code, context, sample)?;
             division.write(range, &code);
         }
-        tiling::complete(&live, source.prior, 0, context, self.sample);
+        tiles::complete(&live, source.prior, 0, context, self.sample);
         Ok(Some(()))
     }
 }

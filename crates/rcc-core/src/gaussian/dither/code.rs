@@ -8,18 +8,15 @@ use rcc_entropy::{
     AdaptiveBit, AdaptiveInteger, AdaptiveSigned, Bell, Model, RangeDecoder, RangeEncoder, Uniform,
 };
 
-use super::rebuild::{Lattice, lattices};
+use super::classes::{BASES, Classes, FINE_BITS};
+use crate::lattice::Lattice;
 use crate::step::Context;
 use crate::{Error, math, memory};
 
-/// A spread is a rung of [`math::ladder`], counted from the class's octave.
+/// A spread counts [half octaves](math::half_octaves) from the class's octave.
 pub(super) const SPREADS: RangeInclusive<i64> = -32..=96;
 /// The octaves that cover every valid scale.
 const OCTAVES: RangeInclusive<i64> = -340..=340;
-/// The coarse bases.
-pub(super) const BASES: u64 = 16;
-/// The bits that a fine base has beyond a coarse one.
-pub(super) const FINE_BITS: u32 = 20;
 
 /// What gives the values back.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,34 +38,7 @@ impl Code {
     }
 }
 
-/// Element i is quantised with σ = `(1 + base / 2^24) * 2^octaves[i]`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Classes {
-    pub base: u64,
-    /// The highest octave. An element's *depth* is how far its own lies below.
-    pub top: i16,
-    pub octaves: Vec<i16>,
-}
-
 impl Classes {
-    #[inline(always)]
-    pub fn deviation(&self, octave: i16) -> f64 {
-        (1.0 + self.base as f64 / (BASES << FINE_BITS) as f64) * math::pow2(octave.into())
-    }
-
-    #[inline(always)]
-    pub fn depth(&self, octave: i16) -> usize {
-        (self.top - octave) as usize
-    }
-
-    /// How many depths there are, used or not.
-    pub fn depths(&self) -> usize {
-        self.octaves
-            .iter()
-            .min()
-            .map_or(0, |&least| self.depth(least) + 1)
-    }
-
     /// The spread of a class whose points are as wide as the prior.
     fn expected_spread(&self, depth: usize) -> i64 {
         (2 * (depth as i64 - i64::from(self.top))).clamp(0, *SPREADS.end())
@@ -78,7 +48,7 @@ impl Classes {
     fn bells(&self, spreads: &[Option<i64>], lattices: &[Lattice]) -> impl Iterator<Item = Bell> {
         self.octaves.iter().zip(lattices).map(|(&octave, lattice)| {
             let spread = spreads[self.depth(octave)].unwrap_or_default();
-            let spread = math::ladder(2 * i32::from(octave) + spread as i32);
+            let spread = math::half_octaves(2 * i32::from(octave) + spread as i32);
             let spread = (spread / lattice.width * 65536.0).min(math::pow2(62));
             Bell::new((-lattice.offset * 65536.0) as i32, spread as i64 as u64)
         })
@@ -175,7 +145,7 @@ impl Models {
                 Error::unless(SPREADS.contains(spread))?;
             }
         }
-        let lattices = lattices(&classes, context)?;
+        let lattices = classes.lattices(context)?;
         let cells = classes
             .bells(&spreads, &lattices)
             .map(|mut bell| Ok::<_, Error>(bell.decode(range)?));

@@ -1,8 +1,9 @@
 //! Chooses the classes of dithered elements, and draws their cells.
 
-use super::code::{BASES, Classes, Code, FINE_BITS, SPREADS};
-use super::rebuild::{Lattice, lattices};
+use super::classes::{BASES, Classes, FINE_BITS};
+use super::code::{Code, SPREADS};
 use crate::gaussian::Target;
+use crate::lattice::Lattice;
 use crate::math;
 use crate::memory::{self, OutOfMemory};
 use crate::random::{Draws, Purpose};
@@ -12,7 +13,7 @@ use crate::step::Context;
 /// Draws a sample of `target`.
 pub(in crate::gaussian) fn encode(target: Target, context: Context) -> Result<Code, OutOfMemory> {
     let classes = classes_below(target)?;
-    let lattices = lattices(&classes, context)?;
+    let lattices = classes.lattices(context)?;
     let mut cells = memory::filled(0, lattices.len())?;
     let noise = Draws::new(context.key, Purpose::Encoder);
     dispatch!(

@@ -1,4 +1,4 @@
-//! The bytes of a frame: its rung and, if it has centres, their quantiser and their cells.
+//! The bytes of a frame: its deviation and, if it has centres, their quantiser and their cells.
 
 use std::ops::RangeInclusive;
 
@@ -7,13 +7,13 @@ use rcc_entropy::{AdaptiveBit, AdaptiveSigned, Bell, Model, RangeDecoder, RangeE
 use crate::{Error, math, memory};
 
 /// From below the least scale up to 64, where dithering takes over.
-pub(super) const RUNGS: RangeInclusive<i32> = -340 * 128..=6 * 128;
+pub(super) const DEVIATION_CODES: RangeInclusive<i32> = -340 * 128..=6 * 128;
 
 /// The prior N(centres, deviation²).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Frame {
-    /// The deviation is `(1 + rung % 128 / 128) * 2^(rung / 128)`, with division rounding down.
-    pub(super) rung: i32,
+    /// The deviation is `(1 + deviation_code % 128 / 128) * 2^(deviation_code / 128)`, with division rounding down.
+    pub(super) deviation_code: i32,
     /// The quantiser of the centres, from 0 to 4. Each has four times the states of the last.
     pub(super) grade: u64,
     /// The cell of each element's centre, or none if every centre is 0.
@@ -30,13 +30,14 @@ fn bell(spread: u64) -> Bell {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Models {
-    rung: AdaptiveSigned,
+    deviation_code: AdaptiveSigned,
     centred: AdaptiveBit,
 }
 
 impl Models {
     pub fn write(&mut self, range: &mut RangeEncoder, frame: &Frame) {
-        self.rung.encode(range, frame.rung.into());
+        self.deviation_code
+            .encode(range, frame.deviation_code.into());
         self.centred.encode(range, !frame.cells.is_empty());
         if frame.cells.is_empty() {
             return;
@@ -60,8 +61,8 @@ impl Models {
         given: Option<u64>,
     ) -> Result<Frame, Error> {
         let narrow = |value: i64| i32::try_from(value).or(Err(Error::CORRUPT));
-        let rung = narrow(self.rung.decode(range)?)?;
-        Error::unless(RUNGS.contains(&rung))?;
+        let deviation_code = narrow(self.deviation_code.decode(range)?)?;
+        Error::unless(DEVIATION_CODES.contains(&deviation_code))?;
         let (mut grade, mut cells) = (0, Vec::new());
         if self.centred.decode(range)? {
             grade = given.map_or_else(|| Uniform::new(GRADES).decode(range), Ok)?;
@@ -69,6 +70,10 @@ impl Models {
             let values = (0..elements).map(|_| narrow(bell.decode(range)?));
             cells = memory::try_collect(values)?;
         }
-        Ok(Frame { rung, grade, cells })
+        Ok(Frame {
+            deviation_code,
+            grade,
+            cells,
+        })
     }
 }

@@ -51,7 +51,7 @@ impl Quantiser {
 
 impl Frame {
     pub(super) fn deviation(&self) -> f64 {
-        (1.0 + f64::from(self.rung & 127) / 128.0) * math::pow2(self.rung >> 7)
+        (1.0 + f64::from(self.deviation_code & 127) / 128.0) * math::pow2(self.deviation_code >> 7)
     }
 
     pub(super) fn centres(&self) -> impl Iterator<Item = f64> {

@@ -1,10 +1,11 @@
 //! Finds the frames that may pay for a target.
 
-use super::code::{Frame, GRADES, RUNGS};
+use super::code::{DEVIATION_CODES, Frame, GRADES};
 use super::rebuild::Quantiser;
-use crate::gaussian::{Effort, Target, energy};
+use crate::gaussian::{Target, energy};
 use crate::math;
 use crate::memory::{self, OutOfMemory};
+use crate::step::Effort;
 
 impl Frame {
     /// The frames that may pay for `target`.
@@ -20,7 +21,8 @@ impl Frame {
         let rescaled = Self::uncentred(variance).filter(|_| saved_nats > 10.0);
 
         // The scales take a tenth of the variance. Under three bits, rounding has nothing to win.
-        let narrow = Self::uncentred(10.0 * scales / count).filter(|frame| frame.rung < -3 * 128);
+        let narrow =
+            Self::uncentred(10.0 * scales / count).filter(|frame| frame.deviation_code < -3 * 128);
         // A centre may lie a few deviations from its shift, and a double must resolve the scale there.
         let resolves = |frame: &Self| {
             let least = frame.deviation() * math::pow2(-40);
@@ -41,9 +43,9 @@ impl Frame {
 
     fn uncentred(variance: f64) -> Option<Self> {
         let (mantissa, exponent) = math::split(variance.sqrt());
-        let rung = 128 * exponent + (128.0 * (mantissa - 1.0) + 0.5) as i32;
-        RUNGS.contains(&rung).then_some(Self {
-            rung,
+        let deviation_code = 128 * exponent + (128.0 * (mantissa - 1.0) + 0.5) as i32;
+        DEVIATION_CODES.contains(&deviation_code).then_some(Self {
+            deviation_code,
             grade: 0,
             cells: Vec::new(),
         })
@@ -60,7 +62,7 @@ impl Frame {
 
     /// About how many bits the frame takes, with a normal model of its cells.
     pub fn bits(&self) -> f64 {
-        // The rung takes some 15 bits, and the spread and its flag as many. 4.13 is √(2πe).
+        // The deviation takes some 15 bits, and the spread and its flag as many. 4.13 is √(2πe).
         let header = if self.cells.is_empty() { 15.0 } else { 31.0 };
         header + self.cells.len() as f64 * libm::log2(1.0 + 4.13 * self.spread())
     }

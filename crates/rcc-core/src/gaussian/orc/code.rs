@@ -7,7 +7,6 @@ use rcc_entropy::{
     Zipf,
 };
 
-use super::rebuild::block_sizes;
 use crate::Error;
 
 /// No index exceeds 2 to this power, the candidates of the highest effort.
@@ -15,6 +14,12 @@ pub const MAX_INDEX_BITS: u32 = 20;
 
 /// How many outliers share an index.
 pub const GROUP: usize = 4;
+
+/// The sizes that a block may have: 1, 2, 3, 4, 6, 9, 13, 19, ... The place of one costs
+/// fewer bits than an exact size, by more than the looser packing loses.
+pub(super) fn block_sizes() -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(1usize), |size| size.checked_add((size / 2).max(1)))
+}
 
 /// All that the decoder needs of a tile.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,7 +36,7 @@ pub struct Code {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Block {
     /// The place of its size among the [`block_sizes`], from 0. The last block ends with the tile.
-    pub rung: u32,
+    pub size_code: u32,
     /// The chosen candidate, from 1.
     pub index: u64,
 }
@@ -51,9 +56,9 @@ const EXPONENTS: RangeInclusive<i64> = -328..=336;
 const CELL_BITS: i32 = 42;
 
 pub fn write(encoder: &mut RangeEncoder, code: &Code) {
-    let mut rungs = AdaptiveInteger::default();
+    let mut size_codes = AdaptiveInteger::default();
     for block in &code.blocks {
-        rungs.encode(encoder, block.rung.into());
+        size_codes.encode(encoder, block.size_code.into());
     }
     let indices: Vec<_> = code.blocks.iter().map(|block| block.index).collect();
     write_indices(encoder, &indices);
@@ -73,30 +78,32 @@ pub fn write(encoder: &mut RangeEncoder, code: &Code) {
 /// Reads the code of a tile of `count` elements, in time and memory linear in `count`.
 pub fn read(decoder: &mut RangeDecoder, count: usize) -> Result<Code, Error> {
     super::reserve(count)?;
-    let rungs = read_rungs(decoder, count)?;
-    let indices = read_indices(decoder, rungs.len())?;
-    let blocks = rungs.into_iter().zip(indices);
+    let size_codes = read_size_codes(decoder, count)?;
+    let indices = read_indices(decoder, size_codes.len())?;
+    let blocks = size_codes.into_iter().zip(indices);
     let outliers = read_outliers(decoder, count)?;
     Ok(Code {
-        blocks: blocks.map(|(rung, index)| Block { rung, index }).collect(),
+        blocks: blocks
+            .map(|(size_code, index)| Block { size_code, index })
+            .collect(),
         group_indices: read_indices(decoder, outliers.len().div_ceil(GROUP))?,
         outliers,
     })
 }
 
-fn read_rungs(decoder: &mut RangeDecoder, mut left: usize) -> Result<Vec<u32>, Error> {
-    let (mut model, mut rungs) = (AdaptiveInteger::default(), Vec::new());
+fn read_size_codes(decoder: &mut RangeDecoder, mut left: usize) -> Result<Vec<u32>, Error> {
+    let (mut model, mut size_codes) = (AdaptiveInteger::default(), Vec::new());
     while left > 0 {
-        let rung = model.decode(decoder)?;
+        let size_code = model.decode(decoder)?;
         let mut sizes = block_sizes();
-        // A higher rung than the rest of the tile needs would spell the same sample a second way.
-        for _ in 0..rung {
+        // A larger size than the rest of the tile needs would spell the same sample a second way.
+        for _ in 0..size_code {
             Error::unless(sizes.next().is_some_and(|size| size < left))?;
         }
         left -= sizes.next().ok_or(Error::CORRUPT)?.min(left);
-        rungs.push(rung as u32);
+        size_codes.push(size_code as u32);
     }
-    Ok(rungs)
+    Ok(size_codes)
 }
 
 fn read_outliers(decoder: &mut RangeDecoder, count: usize) -> Result<Vec<Outlier>, Error> {
@@ -162,10 +169,11 @@ fn index_bits(indices: &[u64]) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use crate::gaussian::{Effort, Target, orc};
+    use crate::gaussian::{Target, orc};
     use crate::random::{Key, Purpose};
     use crate::runtime::Runtime;
     use crate::step::Context;
+    use crate::step::Effort;
 
     use super::*;
 
@@ -216,8 +224,8 @@ mod tests {
     fn fields_out_of_range_are_refused() {
         let valid = encode(&[0.0; 4], &[1.0, 1.0, 1.0, 1e-9]);
         let faults: [fn(&mut Code); 7] = [
-            |code| code.blocks[0].rung += 1,
-            |code| code.blocks[0].rung = u32::MAX,
+            |code| code.blocks[0].size_code += 1,
+            |code| code.blocks[0].size_code = u32::MAX,
             |code| code.outliers[0].position = 4,
             |code| code.outliers[0].exponent = 337,
             |code| code.outliers[0].exponent = -329,

@@ -5,8 +5,8 @@ use rcc_entropy::{AdaptiveBit, AdaptiveChoice, Model, RangeDecoder, RangeEncoder
 use crate::Error;
 use crate::gaussian::frame::{self, Frame};
 use crate::gaussian::outliers::{self, Outliers};
-use crate::gaussian::trellis::{self, Finish, Schedule, ScheduleModels};
 use crate::gaussian::{blocks, dither, orc};
+use crate::stages::{self, Finish, Schedule, ScheduleModels};
 use crate::step::Context;
 
 /// What gives a tile's sample back.
@@ -26,12 +26,22 @@ pub(crate) struct Layers {
 
 pub(crate) enum Body {
     Blocks(blocks::Code),
-    Trellis(Schedule, Finish, trellis::Code),
+    Trellis(Schedule, Finish, stages::Code),
+}
+
+impl From<Body> for Code {
+    fn from(body: Body) -> Self {
+        Self::Layered(Layers {
+            frame: None,
+            body,
+            outliers: Outliers::default(),
+        })
+    }
 }
 
 const BLOCKS: usize = 0;
-const EXACT_TRELLIS: usize = 1;
-const ROUGH_TRELLIS: usize = 2;
+const FAITHFUL_TRELLIS: usize = 1;
+const NEAR_TRELLIS: usize = 2;
 const DITHER: usize = 3;
 const ORC: usize = 4;
 
@@ -45,7 +55,7 @@ pub(crate) struct Models {
     has_frame: AdaptiveBit,
     frame: frame::Models,
     schedule: ScheduleModels,
-    trellis: trellis::Models,
+    trellis: stages::Models,
     blocks: blocks::Models,
     outliers: outliers::Models,
     dither: dither::Models,
@@ -58,7 +68,7 @@ impl Default for Models {
             has_frame: AdaptiveBit::new(7, 0),
             frame: frame::Models::default(),
             schedule: ScheduleModels::default(),
-            trellis: trellis::Models::default(),
+            trellis: stages::Models::default(),
             blocks: blocks::Models::default(),
             outliers: outliers::Models::default(),
             dither: dither::Models::default(),
@@ -94,10 +104,10 @@ impl Models {
             Body::Trellis(schedule, finish, code) => {
                 kinds.encode(
                     range,
-                    if *finish == Finish::Exact {
-                        EXACT_TRELLIS
+                    if *finish == Finish::Faithful {
+                        FAITHFUL_TRELLIS
                     } else {
-                        ROUGH_TRELLIS
+                        NEAR_TRELLIS
                     },
                 );
                 self.has_frame.encode(range, layers.frame.is_some());
@@ -126,10 +136,10 @@ impl Models {
                 Body::Blocks(self.blocks.read(range, elements, context.effort)?),
             ),
             kind => {
-                let finish = if kind == EXACT_TRELLIS {
-                    Finish::Exact
+                let finish = if kind == FAITHFUL_TRELLIS {
+                    Finish::Faithful
                 } else {
-                    Finish::Rough
+                    Finish::Near
                 };
                 let has_frame = self.has_frame.decode(range)?;
                 let frame = has_frame

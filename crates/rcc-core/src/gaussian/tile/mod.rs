@@ -6,9 +6,9 @@ mod search;
 pub(crate) use code::{Body, Code, Layers, Models};
 pub(super) use search::{encode, estimate};
 
-use super::{blocks, orc, trellis};
-use crate::Error;
+use super::{blocks, orc};
 use crate::step::Context;
+use crate::{Error, stages};
 
 /// Writes the sample that [`encode`] drew.
 pub(super) fn rebuild(code: &Code, context: Context, sample: &mut [f64]) -> Result<(), Error> {
@@ -20,7 +20,7 @@ pub(super) fn rebuild(code: &Code, context: Context, sample: &mut [f64]) -> Resu
         Code::Layered(layers) => {
             match &layers.body {
                 Body::Blocks(code) => blocks::rebuild(code, context, sample)?,
-                Body::Trellis(_, _, code) => trellis::rebuild(code, context, sample)?,
+                Body::Trellis(_, _, code) => stages::rebuild(code, context, sample)?,
             }
             layers.complete(sample);
         }

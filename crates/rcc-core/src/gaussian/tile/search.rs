@@ -5,9 +5,10 @@ use super::code::{Body, Code, Layers};
 use super::rebuild;
 use crate::gaussian::frame::Frame;
 use crate::gaussian::outliers::Outliers;
-use crate::gaussian::trellis::{self, Finish};
-use crate::gaussian::{Effort, Method, Target, blocks, dither, orc};
+use crate::gaussian::{Method, Target, blocks, dither, orc, trellis};
+use crate::stages::Finish;
 use crate::step::Context;
+use crate::step::Effort;
 use crate::{Error, memory};
 
 /// Blocks are tried for a tile of up to this many elements,

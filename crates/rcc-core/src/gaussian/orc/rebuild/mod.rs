@@ -2,7 +2,7 @@
 
 pub(super) mod normal;
 
-use super::code::{Block, Code, GROUP, Outlier};
+use super::code::{Block, Code, GROUP, Outlier, block_sizes};
 use crate::gaussian::shuffle::shuffle;
 use crate::math;
 use crate::memory::OutOfMemory;
@@ -18,15 +18,11 @@ pub fn rebuild(code: &Code, key: Key, sample: &mut [f64]) -> Result<(), OutOfMem
     Ok(())
 }
 
-/// The sizes that a block may have: 1, 2, 3, 4, 6, 9, 13, 19, ... The place of one costs
-/// fewer bits than an exact size, by more than the looser packing loses.
-pub(super) fn block_sizes() -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(1usize), |size| size.checked_add((size / 2).max(1)))
-}
-
 pub(super) fn blocks(blocks: &[Block], mut order: &[usize], key: Key, sample: &mut [f64]) {
     for (number, block) in (0..).zip(blocks) {
-        let size = block_sizes().nth(block.rung as usize).unwrap_or(usize::MAX);
+        let size = block_sizes()
+            .nth(block.size_code as usize)
+            .unwrap_or(usize::MAX);
         let (positions, rest) = order.split_at(size.min(order.len()));
         let candidate = candidate(key.block(number), block.index, positions.len());
         for (&position, z) in positions.iter().zip(candidate) {

@@ -1,6 +1,6 @@
 //! How many elements a block can take.
 
-use super::rebuild::block_sizes;
+use crate::gaussian::orc::code::block_sizes;
 
 /// The mean and variance of a log ratio under the target, in nats. The mean is the KL.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,11 +26,11 @@ impl Load {
     }
 }
 
-/// The rung and the size of the longest block at the start of `loads`, each of which fits alone.
+/// The size code and the size of the longest block at the start of `loads`, each of which fits alone.
 pub(super) fn first_block(loads: &[Load], log_candidates: f64) -> (u32, usize) {
     let mut total = Load::default();
-    let (mut rung, mut size) = (0, 0);
-    for (next_rung, next_size) in (0..).zip(block_sizes()) {
+    let (mut size_code, mut size) = (0, 0);
+    for (next_size_code, next_size) in (0..).zip(block_sizes()) {
         let next_size = next_size.min(loads.len());
         for load in &loads[size..next_size] {
             total.mean += load.mean;
@@ -39,7 +39,7 @@ pub(super) fn first_block(loads: &[Load], log_candidates: f64) -> (u32, usize) {
         if next_size == size || !total.fits(log_candidates) {
             break;
         }
-        (rung, size) = (next_rung, next_size);
+        (size_code, size) = (next_size_code, next_size);
     }
-    (rung, size)
+    (size_code, size)
 }

@@ -55,15 +55,15 @@ pub(in crate::gaussian) fn encode(
 
     let (mut jobs, mut start) = (Vec::new(), 0);
     while start < order.len() {
-        let (rung, size) = load::first_block(&loads[start..], log_candidates);
-        jobs.push((key.block(jobs.len() as u64), rung, start..start + size));
+        let (size_code, size) = load::first_block(&loads[start..], log_candidates);
+        jobs.push((key.block(jobs.len() as u64), size_code, start..start + size));
         start += size;
     }
-    let blocks = runtime.map(jobs, |(key, rung, range)| {
+    let blocks = runtime.map(jobs, |(key, size_code, range)| {
         let index = search(&terms[range.clone()], key, candidates, runtime)?;
         let finished = order[range].iter().filter(|&&i| !is_outlier[i]);
         runtime.progress.advance(finished.count())?;
-        Ok(Block { rung, index })
+        Ok(Block { size_code, index })
     });
     let blocks: Vec<_> = blocks.into_iter().collect::<Result<_, Cancelled>>()?;
     rebuild::blocks(&blocks, &order, key, sample);

@@ -1,7 +1,7 @@
 use super::*;
-use crate::gaussian::Effort;
 use crate::random::Purpose;
 use crate::simd::Tier;
+use crate::step::Effort;
 
 fn run(shift: &[f64], scale: &[f64], seed: u64, level: u32, runtime: &Runtime) -> (Code, Vec<f64>) {
     let (key, effort) = (Key::new(seed).tile(2), Effort::new(level).unwrap());

@@ -1,0 +1,168 @@
+//! A shared random rotation: rounds of random signs and a Walsh-Hadamard transform.
+//!
+//! The transforms are not normalised, so each round on n values multiplies their norm by √n.
+
+use bytemuck::{Pod, Zeroable, cast, cast_slice_mut};
+
+use crate::memory::{self, OutOfMemory};
+use crate::random::Stream;
+use crate::simd::Lanes;
+use crate::simd::{Tier, dispatch};
+use crate::stages::hadamard;
+
+/// The values that one word of signs covers, aligned for any vector.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Line([f32; Line::SIZE]);
+
+impl Line {
+    pub const SIZE: usize = 32;
+}
+
+/// The signs of a rotation, 32 to a word.
+pub(crate) struct Rotation {
+    tier: Tier,
+    signs: Vec<u32>,
+}
+
+impl Rotation {
+    /// A rotation of `size` values. The size is a power of two, and at least 64.
+    pub fn new(
+        tier: Tier,
+        shared: &mut Stream,
+        size: usize,
+        rounds: usize,
+    ) -> Result<Self, OutOfMemory> {
+        // The last round of signs flips nothing, and serves the first transform on the way back.
+        let words = size / Line::SIZE;
+        let word = |index| {
+            if index < rounds * words {
+                shared.word()
+            } else {
+                0
+            }
+        };
+        let signs = memory::collect((0..(rounds + 1) * words).map(word))?;
+        Ok(Self { tier, signs })
+    }
+
+    pub fn forward(&self, lines: &mut [Line]) {
+        for signs in self.signs[..self.signs.len() - lines.len()].chunks(lines.len()) {
+            self.round(signs, lines);
+        }
+    }
+
+    pub fn backward(&self, lines: &mut [Line]) {
+        let (last, earlier) = self.signs.split_at(lines.len());
+        for signs in earlier.rchunks(lines.len()) {
+            self.round(signs, lines);
+        }
+        dispatch!(self.tier, flip(last, lines), simd => flip_vectors(simd, last, lines));
+    }
+
+    /// Flips signs, then transforms.
+    fn round(&self, signs: &[u32], lines: &mut [Line]) {
+        dispatch!(self.tier, round(signs, lines), simd => round_vectors(simd, signs, lines));
+    }
+}
+
+fn flip(signs: &[u32], lines: &mut [Line]) {
+    for (line, signs) in lines.iter_mut().zip(signs) {
+        for (i, value) in line.0.iter_mut().enumerate() {
+            *value = f32::from_bits(value.to_bits() ^ (signs >> i) << 31);
+        }
+    }
+}
+
+fn round(signs: &[u32], lines: &mut [Line]) {
+    flip(signs, lines);
+    hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
+}
+
+/// Negates lane i if bit i of `signs` is set.
+#[inline(always)]
+fn negate<S: Lanes>(simd: S, values: S::f32s, signs: u32) -> S::f32s {
+    let shifts = simd.sub_u32s(simd.splat_u32s(31), simd.lane_numbers());
+    let signs = simd.wrapping_dyn_shl_u32s(simd.splat_u32s(signs), shifts);
+    let signs = simd.and_u32s(signs, simd.splat_u32s(1 << 31));
+    cast(simd.xor_u32s(cast(values), signs))
+}
+
+#[inline(always)]
+fn flip_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+    for (line, signs) in lines.iter_mut().zip(signs) {
+        for (i, vector) in S::as_mut_simd_f32s(&mut line.0).0.iter_mut().enumerate() {
+            *vector = negate(simd, *vector, signs >> (i * S::F32_LANES));
+        }
+    }
+}
+
+/// The same sums as [`round`], in chunks that fit the first-level cache.
+#[inline(always)]
+fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+    const CHUNK: usize = 4096;
+    const UPPER_LANES: [u32; 4] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
+    let butterfly = &|a, b| (simd.add_f32s(a, b), simd.sub_f32s(a, b));
+    let chunks = lines.chunks_mut(CHUNK / Line::SIZE);
+    for (chunk, signs) in chunks.zip(signs.chunks(CHUNK / Line::SIZE)) {
+        for (pair, [low, high]) in chunk
+            .as_chunks_mut::<2>()
+            .0
+            .iter_mut()
+            .zip(signs.as_chunks().0)
+        {
+            let signs = u64::from(*high) << 32 | u64::from(*low);
+            let vectors: &mut [S::f32s] = cast_slice_mut(pair);
+            for (i, vector) in vectors.iter_mut().enumerate() {
+                *vector = negate(simd, *vector, (signs >> (i * S::F32_LANES)) as u32);
+                for pass in 0..S::F32_LANES.ilog2() {
+                    // A product with 1 or -1 is exact, so fusing it changes no bit.
+                    let ones = negate(simd, simd.splat_f32s(1.0), UPPER_LANES[pass as usize]);
+                    *vector = simd.mul_add_f32s(*vector, ones, simd.swap(*vector, 1 << pass));
+                }
+            }
+            hadamard::transform(vectors, butterfly);
+        }
+        hadamard::fused(
+            cast_slice_mut(chunk),
+            2 * Line::SIZE / S::F32_LANES,
+            butterfly,
+        );
+    }
+    hadamard::fused(cast_slice_mut(lines), CHUNK / S::F32_LANES, butterfly);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::{Key, Purpose};
+
+    fn rotated(tier: Tier, size: usize) -> (Rotation, Vec<f32>, Vec<Line>) {
+        let mut stream = Key::new(1).stream(Purpose::Rotation);
+        let values: Vec<f32> = (0..size).map(|_| stream.normal() as f32).collect();
+        let rotation = Rotation::new(tier, &mut stream, size, 3).unwrap();
+        let mut lines = vec![Line::zeroed(); size / Line::SIZE];
+        cast_slice_mut(&mut lines).copy_from_slice(&values);
+        rotation.forward(&mut lines);
+        (rotation, values, lines)
+    }
+
+    #[test]
+    fn every_tier_gives_the_bits_of_the_reference() {
+        for size in (6..=15).map(|power| 1 << power) {
+            let expected = rotated(Tier::Scalar, size).2;
+            for tier in Tier::available() {
+                assert!(rotated(tier, size).2 == expected, "{size} {}", tier.name());
+            }
+        }
+    }
+
+    #[test]
+    fn backward_undoes_forward() {
+        let (rotation, values, mut rotated) = rotated(Tier::best(), 512);
+        rotation.backward(&mut rotated);
+        for (value, back) in values.iter().zip(cast_slice_mut::<_, f32>(&mut rotated)) {
+            assert!((*back / 512f32.powi(3) - value).abs() < 1e-5);
+        }
+    }
+}
