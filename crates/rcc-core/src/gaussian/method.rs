@@ -7,6 +7,7 @@ use crate::Error;
 
 /// How Gaussian steps are sent. The decoder reads it from the message.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// `Trellis`, `Dither` or, for few elements, blocks: whichever is expected to be shortest for each
     /// tile. Faithful.
