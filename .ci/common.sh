@@ -30,4 +30,4 @@ need_python() {
 build_release() { cargo build -q --release --locked -p rcc-ffi -p rcc-jni -p rcc-interop; }
 
 # listing LANGUAGE PAGE prints the page's fenced code in that language.
-listing() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" "$2"; }
+listing() { awk -v fence='```'"$1" '/^```/ { inside = $0 == fence; next } inside' "$2"; }
