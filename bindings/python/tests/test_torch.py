@@ -20,6 +20,7 @@ def test_every_kind_of_tensor_gives_the_same_message(device):
     for form in (tensor, tensor.bfloat16(), tensor.half(), tensor.long(), tensor.T.contiguous().T):
         assert message(form) == message(VALUES)
     assert message(Exported(tensor.detach())) == message(VALUES)
+    assert message((tensor * -1j).conj().imag) == message(VALUES)
     with pytest.raises(rcc.ArgumentError, match="real number"):
         message(tensor * 1j)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import numbers
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -18,6 +19,10 @@ Index = tuple[int, ...]
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _MOST_DIMENSIONS = 32
 _DLPACK_CPU = 1
+_NUMPY = (np.ndarray, np.generic)
+_UNREADABLE = (TypeError, ValueError, OverflowError, RuntimeError, BufferError, AttributeError)
+# Floats that NumPy lacks. Libraries refuse to export them, or give their bits. float32 holds them.
+_NARROW = re.compile(r"bfloat16|float[468]_|float8")
 
 
 def reals(value: Any, name: str, at: Index = ()) -> Reals:
@@ -30,21 +35,16 @@ def reals(value: Any, name: str, at: Index = ()) -> Reals:
         if isinstance(value, (list, tuple)):
             return _from_list(value, name, at)
         # Under torch.compile, NumPy's arrays claim a tensor's attributes.
-        if (
-            not isinstance(value, np.ndarray)
-            and hasattr(value, "detach")
-            and hasattr(value, "numpy")
-        ):
-            value = _from_tensor(value.detach().cpu())
+        array = np.asarray(value) if isinstance(value, _NUMPY) else _from_library(value)
         # np.asarray would drop a mask, and the values under it would be coded.
         if hasattr(value, "_mask") and np.ma.is_masked(value):
             raise element_error(name, at + _first(np.ma.getmaskarray(value)), "is masked")
-        return _from_array(_on_host(value), name, at)
+        return _from_array(array, name, at)
     except Error:
         raise
     except MemoryError as error:
         raise LimitError(f"there is no memory to convert {name}") from error
-    except (TypeError, ValueError, OverflowError, RuntimeError, BufferError) as error:
+    except _UNREADABLE as error:
         raise element_error(name, at, f"cannot be read as real numbers: {error}") from error
 
 
@@ -62,26 +62,34 @@ def _first(flags: NDArray[np.bool_]) -> Index:
     return tuple(map(int, np.unravel_index(flags.argmax(), flags.shape)))
 
 
-def _from_tensor(tensor: Any) -> Any:
-    try:
-        return tensor.numpy()
-    except TypeError:
-        # NumPy has no bfloat16 or float8. float32 holds them exactly.
-        if "float" not in str(tensor.dtype):
-            raise
-        return tensor.float().numpy()
-
-
-def _on_host(value: Any) -> NDArray[Any]:
-    if not hasattr(value, "__dlpack__"):
-        return np.asarray(value)
-    if hasattr(value, "__array__"):
-        # This way has more dtypes, such as the bfloat16 of JAX. CuPy refuses it.
-        with contextlib.suppress(TypeError, RuntimeError):
-            return np.asarray(value)
+def _from_library(value: Any) -> NDArray[Any]:
+    """Another library's array, on the host."""
+    is_tensor = hasattr(value, "detach") and hasattr(value, "numpy")
+    if is_tensor:
+        value = value.detach().cpu()
+    if hasattr(value, "resolve_neg"):
+        value = value.resolve_neg()  # Torch only notes the sign of `z.conj().imag`.
+    dtype = str(getattr(value, "dtype", "")).lower()
+    if _NARROW.search(dtype):
+        value = _widened(value)
+    if not (hasattr(value, "__dlpack__") and hasattr(value, "__dlpack_device__")):
+        return np.asarray(value.numpy() if is_tensor else value)
+    # This way serves more arrays than DLPack, such as those spread over devices. CuPy refuses it.
+    with contextlib.suppress(TypeError, RuntimeError):
+        array = np.asarray(value.numpy() if is_tensor else value)
+        # Integers that the library does not call so may be the bits of a type that NumPy lacks.
+        if array.dtype.kind not in "iuO" or "int" in dtype:
+            return array
     # NumPy has `device` from 2.1 on.
     copy: Any = {} if value.__dlpack_device__()[0] == _DLPACK_CPU else {"device": "cpu"}
     return np.from_dlpack(value, **copy)
+
+
+def _widened(value: Any) -> Any:
+    if hasattr(value, "float"):
+        return value.float()
+    has_api = hasattr(value, "__array_namespace__")
+    return value.astype(value.__array_namespace__().float32 if has_api else "float32")
 
 
 def _from_list(items: Sequence[Any], name: str, at: Index) -> Reals:
@@ -99,6 +107,8 @@ def _from_list(items: Sequence[Any], name: str, at: Index) -> Reals:
 
 def _from_array(array: NDArray[Any], name: str, at: Index) -> Reals:
     dtype = array.dtype
+    if dtype == "V2":  # What `np.load` makes of bfloat16.
+        return np.asarray(array.view("<u2").astype(np.uint32) << np.uint32(16)).view(FLOAT32)
     # Extension types, such as the bfloat16 of JAX, are of kind V.
     if dtype.kind in "fiub" or (dtype.kind == "V" and np.can_cast(dtype, FLOAT64)):
         wide = FLOAT32 if dtype.kind == "f" and dtype.itemsize <= 4 else FLOAT64

@@ -5,6 +5,7 @@ So the sample is rounded here, once, and the library is left with a cast that is
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,16 +36,30 @@ def converter(like: Any) -> Convert:
         make = functools.partial(np.asarray, dtype=like.dtype)
     elif hasattr(type(like), "new_tensor"):
         make = like.new_tensor
-    elif hasattr(type(like), "__array_namespace__"):
-        asarray = like.__array_namespace__().asarray
-        make = functools.partial(asarray, dtype=like.dtype, device=like.device)
+    elif hasattr(library := _library(like), "asarray") and hasattr(like, "dtype"):
+        make = functools.partial(_in_library, library, like.dtype, getattr(like, "device", None))
     else:
-        kinds = "a NumPy array, a torch tensor or an array of the array API"
+        kinds = "an array of NumPy, torch or another library with `asarray`"
         raise ArgumentError(f"like is of type {type(like).__name__}, but must be {kinds}")
-    dtype = str(getattr(like.dtype, "name", like.dtype)).rpartition(".")[2]
+    dtype = str(getattr(like.dtype, "name", like.dtype)).rpartition(".")[2].lower()
     if dtype not in (*_HALVES, "float32", "float64"):
         raise ArgumentError(f"like has dtype {dtype}, but must hold floats of 16, 32 or 64 bits")
     return functools.partial(_convert, make, dtype)
+
+
+def _library(like: Any) -> Any:
+    if hasattr(type(like), "__array_namespace__"):
+        return like.__array_namespace__()
+    return sys.modules.get(type(like).__module__.partition(".")[0])  # CuPy and Paddle
+
+
+def _in_library(library: Any, dtype: Any, device: Any, values: NDArray[Any]) -> Any:
+    if device is None:  # MLX's arrays and JAX's tracers have none.
+        return library.asarray(values, dtype=dtype)
+    if hasattr(device, "use"):  # CuPy's `asarray` takes the current device.
+        with device:
+            return library.asarray(values, dtype=dtype)
+    return library.asarray(values, dtype=dtype, device=device)
 
 
 def _unchanged(sample: NDArray[np.float64]) -> NDArray[np.float64]:
