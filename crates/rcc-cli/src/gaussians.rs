@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use rcc_codec::{Error, Gaussian, Values};
 
 use crate::arrays::{ArrayFile, reserve};
-use crate::misspelling::looks_like;
+use crate::misspelling::{extends, looks_like};
 use crate::shape::Shape;
 
 const NAMES: [&str; 4] = ["q_mean", "q_std", "p_mean", "p_std"];
@@ -90,6 +90,12 @@ impl Gaussians {
                 let path = file.path.display();
                 bail!(
                     "{path} has no {name}, but {other:?} looks like it: rename it, or add {name}"
+                );
+            }
+            if let Some(other) = file.names().iter().find(|other| extends(other, name)) {
+                let path = file.path.display();
+                bail!(
+                    "{path} has {other:?}, which would be ignored: apply it to {name}, or rename it"
                 );
             }
         }

@@ -1,4 +1,4 @@
-//! Names that a user may have meant as `p_mean` or `p_std`.
+//! Names of unread arrays that a user may have meant to be read.
 
 /// What people call the prior, and each of its parts.
 const PRIOR: [&str; 3] = ["prior", "pz", "p"];
@@ -20,4 +20,12 @@ pub fn looks_like(name: &str, part: &str) -> bool {
         let apart = words.contains(prior) && words.iter().any(|w| is_part(w) || is_typo(w));
         apart || name == *prior || name.strip_prefix(prior).is_some_and(is_part)
     })
+}
+
+/// Whether `name` is `part` with more to it, as a quantised array's `q_mean_scale` is.
+/// `step_mean` does not extend `p_mean`: the part must start a word.
+pub fn extends(name: &str, part: &str) -> bool {
+    let name = name.to_lowercase();
+    let starts_word = |(at, _)| !name[..at].ends_with(char::is_alphabetic);
+    name != part && name.match_indices(part).any(starts_word)
 }

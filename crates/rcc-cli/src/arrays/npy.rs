@@ -101,8 +101,9 @@ fn parse_descr(descr: &str) -> Result<(Dtype, bool)> {
         "u2" | "H" | "uint16" => Dtype::Unsigned(2),
         "u4" | "I" | "uint32" => Dtype::Unsigned(4),
         "u8" | "Q" | "uint64" => Dtype::Unsigned(8),
-        // This is how JAX's bfloat16 is saved. Two bytes of no type would be `|V2`.
-        _ if descr == "<V2" => Dtype::Bf16,
+        // The bfloat16 of JAX and MLX is saved as `<V2`, and as `|V2` once NumPy has loaded it.
+        "V2" => Dtype::Bf16,
+        "V1" | "f1" => bail!("NumPy did not record which 8-bit type it holds: save it as float32"),
         code if code.starts_with('O') => bail!("it holds pickled Python objects, not real numbers"),
         code if code.starts_with('c') => bail!("it holds complex numbers, not real numbers"),
         code if code.starts_with(['S', 'U']) => bail!("it holds text, not real numbers"),

@@ -153,7 +153,9 @@ fn every_type_in_either_byte_order() {
                 [("<", &little), (">", &big)]
                     .map(|(order, data)| means(npy(&format!("{order}{descr}"), "(3,)", data))),
             ),
-            None if dtype == "BF16" => files.push(means(npy("<V2", "(3,)", &little))),
+            None if dtype == "BF16" => {
+                files.extend(["<V2", "|V2"].map(|descr| means(npy(descr, "(3,)", &little))))
+            }
             None => {}
         }
         for file in files {

@@ -68,7 +68,8 @@ fn other_types_and_other_files() {
         ("|O", "pickled"),
         ("<U2", "text"),
         ("<M8[s]", "dtype <M8[s]"),
-        ("|V2", "dtype |V2"),
+        ("|V4", "dtype |V4"),
+        ("|V1", "which 8-bit type"),
     ] {
         refuses_array("q_std", npy(descr, "()", &[0; 8]), cause);
     }
@@ -230,11 +231,40 @@ fn a_misspelt_prior_is_refused_and_other_arrays_are_not() {
             folder.refuses("encode in -o m --seed 0", &cause);
             folder.refuses("decode m --prior in -o z --seed 0 --shape 6", &cause);
             write(&[name, missing]);
-            if !["p", "prior"].contains(&name) {
+            if !["p", "prior", "p_means"].contains(&name) {
                 folder.run("encode in -o new --seed 0");
             }
         }
     }
     write(&["step", "steps", "params", "p_values", "q_sigma", "prompt"]);
     folder.run("encode in -o new --seed 0");
+}
+
+#[test]
+fn an_unread_array_that_extends_a_read_one_is_refused() {
+    let folder = Folder::with_target();
+    folder.run("encode q.npz -o m --seed 0");
+    let write = |name: &'static str| {
+        let extra = [("p_mean", 0.0), ("p_std", 1.0), (name, 0.01)];
+        let extra = extra.map(|(name, value)| (name, floats("()", &[value])));
+        folder.write("in", npz(&[target(), extra.into()].concat()));
+    };
+    let names = "q_mean_scale q_std.zero_point Q_MEANScale scale_q_mean p_mean_offset p_std2";
+    for name in names.split(' ') {
+        write(name);
+        let cause = format!("has {name:?}, which would be ignored");
+        folder.refuses("encode in -o m --seed 0", &cause);
+        folder.refuses("roundtrip in", &cause);
+        // A decoder reads no value of the target.
+        let decode = "decode m --prior in -o z --seed 0";
+        if name.starts_with('p') {
+            folder.refuses(decode, &cause);
+        } else {
+            folder.run(decode);
+        }
+    }
+    for name in ["step_mean", "freq_std"] {
+        write(name);
+        folder.run("encode in -o new --seed 0");
+    }
 }
