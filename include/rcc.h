@@ -9,7 +9,7 @@
  *           Outputs are written only on success, unless a function says otherwise.
  * Pointers  NULL and misaligned pointers are refused. An array of length 0 may be NULL. An output
  *           must not overlap another argument. No pointer is kept after a call returns, except by
- *           rcc_decoder_new_view and its copies.
+ *           rcc_decoder_new_view and its copies, and by the setters of an rcc_step.
  * Buffers   The caller owns them. A function that gives bytes takes (buffer, capacity, length). If
  *           the capacity is too small it returns RCC_ERROR_BUFFER, and sets only *length, to the
  *           size needed. Pass NULL and 0 to ask.
@@ -325,11 +325,11 @@ typedef int32_t rcc_status;
 #endif // __cplusplus
 
 /**
- * Codes many items in parallel, each as a message of its own. That of item i is byte for byte the
- * one of rcc_encode_gaussian with the seed rcc_derive_seed(seed, i).
+ * Codes many items in parallel, each as a message of its own. That of item i is byte for byte
+ * what an rcc_encoder with the seed rcc_derive_seed(seed, i) writes for its step alone.
  *
  * A sample holds `items` items of `count` elements, one after another: at most RCC_MAX_ELEMENTS in
- * all. So does each array, unless it holds `count` values for all items, or is a scalar.
+ * all. So does each array, unless it holds one item's values for all, or is a scalar.
  * rcc_error_item names the first item that was refused.
  */
 typedef struct rcc_batch rcc_batch;
@@ -373,6 +373,16 @@ typedef struct rcc_options rcc_options;
  * Reads the integers of an rcc_writer, given the same models in the same order.
  */
 typedef struct rcc_reader rcc_reader;
+
+/**
+ * A step of any kind: the kind's name, and its arguments by theirs. docs/c.md lists them. A decoder
+ * reads only the prior's. A step may be used again and again, and threads may share it while none
+ * sets it.
+ *
+ * A call takes the sample as (sample, count, width), where `width` is the size of an element in
+ * bytes, and must be that of the kind's type.
+ */
+typedef struct rcc_step rcc_step;
 
 /**
  * A range coder that turns integers into bytes, with no header and no check.
@@ -497,6 +507,13 @@ typedef struct rcc_choice {
   bool hit_limit;
 } rcc_choice;
 
+/**
+ * Fills `out[i]` with the function of element `first + i` at `x[i]`, for each i below `count`, and
+ * returns 0. Any other result stops the step with RCC_ERROR_CANCELLED. It runs on the caller's
+ * thread, and must not throw or longjmp.
+ */
+typedef int (*rcc_function)(void *context, size_t first, const double *x, double *out, size_t count);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -571,6 +588,20 @@ rcc_status rcc_batch_encode_within(struct rcc_batch *batch,
                                    struct rcc_error **error);
 
 /**
+ * rcc_batch_encode for a step of any kind. `kl_bits` and `delivered_bits` may be NULL.
+ */
+rcc_status rcc_batch_encode_step(struct rcc_batch *batch,
+                                 const struct rcc_step *step,
+                                 void *sample,
+                                 size_t items,
+                                 size_t count,
+                                 size_t width,
+                                 size_t *lengths,
+                                 double *kl_bits,
+                                 double *delivered_bits,
+                                 struct rcc_error **error);
+
+/**
  * Gives the messages of the last encoding that succeeded, back to back.
  */
 rcc_status rcc_batch_messages(const struct rcc_batch *batch,
@@ -592,6 +623,19 @@ rcc_status rcc_batch_decode(struct rcc_batch *batch,
                             size_t items,
                             size_t count,
                             struct rcc_error **error);
+
+/**
+ * rcc_batch_decode for a step of any kind.
+ */
+rcc_status rcc_batch_decode_step(struct rcc_batch *batch,
+                                 const uint8_t *messages,
+                                 const size_t *lengths,
+                                 const struct rcc_step *step,
+                                 void *sample,
+                                 size_t items,
+                                 size_t count,
+                                 size_t width,
+                                 struct rcc_error **error);
 
 /**
  * The elements finished so far, over all items and calls. For NULL it is 0.
@@ -1243,6 +1287,84 @@ rcc_status rcc_select_ppr(double alpha,
                           void *context,
                           struct rcc_choice *choice,
                           struct rcc_error **error);
+
+/**
+ * Makes a step of a `kind` such as "gaussian", with no arguments yet.
+ */
+rcc_status rcc_step_new(const char *kind, struct rcc_step **step, struct rcc_error **error);
+
+/**
+ * Sets an array, or a real number such as a tolerance. The values are not copied: they are read by
+ * each call that is given the step.
+ */
+rcc_status rcc_step_set_array(struct rcc_step *step,
+                              const char *name,
+                              struct rcc_array value,
+                              struct rcc_error **error);
+
+/**
+ * Sets an integer, or a flag as 0 or 1.
+ */
+rcc_status rcc_step_set_integer(struct rcc_step *step,
+                                const char *name,
+                                uint64_t value,
+                                struct rcc_error **error);
+
+/**
+ * Sets a choice by its name, such as the method "steered". The text is copied.
+ */
+rcc_status rcc_step_set_text(struct rcc_step *step,
+                             const char *name,
+                             const char *value,
+                             struct rcc_error **error);
+
+/**
+ * Sets a function, which gets `context` back.
+ */
+rcc_status rcc_step_set_function(struct rcc_step *step,
+                                 const char *name,
+                                 rcc_function function,
+                                 void *context,
+                                 struct rcc_error **error);
+
+/**
+ * Gives about how many bits a message of this step alone would take, with a sample of `count`
+ * elements. A Gaussian step is not searched for that; any other is encoded once.
+ */
+rcc_status rcc_step_estimate(const struct rcc_options *options,
+                             const struct rcc_step *step,
+                             size_t count,
+                             double *bits,
+                             struct rcc_error **error);
+
+/**
+ * Frees a step.
+ */
+void rcc_step_free(struct rcc_step *step);
+
+/**
+ * Adds a step of any kind. `sample` gets what the decoder will get; a cancelled step may have
+ * written some. `kl_bits` gets KL(target||prior), and `delivered_bits` how much of that the sample
+ * shows. Either may be NULL.
+ */
+rcc_status rcc_encoder_step(struct rcc_encoder *encoder,
+                            const struct rcc_step *step,
+                            void *sample,
+                            size_t count,
+                            size_t width,
+                            double *kl_bits,
+                            double *delivered_bits,
+                            struct rcc_error **error);
+
+/**
+ * Reads a step of any kind. A cancelled step may have written part of `sample`.
+ */
+rcc_status rcc_decoder_step(struct rcc_decoder *decoder,
+                            const struct rcc_step *step,
+                            void *sample,
+                            size_t count,
+                            size_t width,
+                            struct rcc_error **error);
 
 /**
  * Adds a step that sends a sample of the target N(q_mean, q_std^2), given the prior

@@ -6,7 +6,9 @@
 
 #include <cmath>
 #include <exception>
+#include <functional>
 #include <iterator>
+#include <list>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -40,11 +42,25 @@ template <class T, void (*Free)(T *)> struct Deleter {
 
 template <class T, void (*Free)(T *)> using Owned = std::unique_ptr<T, Deleter<T, Free>>;
 
+// What a callback threw during the call that this thread is in.
+inline thread_local std::exception_ptr thrown;
+
+// Runs the body of a callback, which must not throw into C.
+template <class Body> int guard(Body body) noexcept {
+    try {
+        return body(), 0;
+    } catch (...) {
+        return thrown = std::current_exception(), 1;
+    }
+}
+
 template <class Function, class... Arguments> void call(Function function, Arguments... arguments) {
     rcc_error *error = nullptr;
     const rcc_status status = function(arguments..., &error);
     const Owned<rcc_error, rcc_error_free> owned(error);
-    if (status != RCC_OK) throw Error(status, rcc_error_text(error), rcc_error_item(error));
+    if (status == RCC_OK) return;
+    if (thrown) std::rethrow_exception(std::exchange(thrown, nullptr));
+    throw Error(status, rcc_error_text(error), rcc_error_item(error));
 }
 
 // Calls a function whose last argument before the error is its output.
@@ -55,10 +71,15 @@ T get(Function function, Arguments... arguments) {
     return result;
 }
 
+template <class T> std::vector<T> room(size_t count, size_t items = 1) {
+    if (count > 0 && items > RCC_MAX_ELEMENTS / count)
+        throw Error(RCC_ERROR_LIMIT, "the count is over the limit");
+    return std::vector<T>(items * count);
+}
+
 template <class T, class Function, class... Arguments>
-std::vector<T> fill(size_t count, size_t limit, Function function, Arguments... arguments) {
-    if (count > limit) throw Error(RCC_ERROR_LIMIT, "the count is over the limit");
-    std::vector<T> result(count);
+std::vector<T> fill(size_t count, Function function, Arguments... arguments) {
+    std::vector<T> result = room<T>(count);
     call(function, arguments..., result.data(), count);
     return result;
 }
@@ -74,25 +95,10 @@ template <class Function, class T> Bytes bytes(Function function, const T *handl
 // Calls a selector, whose last arguments before its choice are a callback and its context.
 template <class LogRatios, class Function, class... Arguments>
 rcc_choice search(LogRatios &log_ratios, Function function, Arguments... arguments) {
-    struct Context {
-        LogRatios &log_ratios;
-        std::exception_ptr failure;
-    } context{log_ratios, nullptr};
-    const rcc_log_ratios batch = [](void *pointer, uint64_t first, double *out, size_t count) {
-        auto &own = *static_cast<Context *>(pointer);
-        try {
-            own.log_ratios(first, out, count);
-        } catch (...) {
-            own.failure = std::current_exception();
-        }
-        return own.failure ? 1 : 0;
+    const rcc_log_ratios batch = [](void *own, uint64_t first, double *out, size_t count) {
+        return guard([&] { (*static_cast<LogRatios *>(own))(first, out, count); });
     };
-    try {
-        return get<rcc_choice>(function, arguments..., batch, &context);
-    } catch (const Error &) {
-        if (context.failure) std::rethrow_exception(context.failure);
-        throw;
-    }
+    return get<rcc_choice>(function, arguments..., batch, &log_ratios);
 }
 
 // The owner of a C object. A call on one that was moved from throws.
@@ -154,6 +160,44 @@ struct Options : detail::Handle<rcc_options, rcc_options_free> {
     }
 };
 
+// A step of any kind, whose sample holds elements of type T. Its arrays are not copied.
+template <class T> struct Step : detail::Handle<rcc_step, rcc_step_free> {
+    // function(first, x, out, count). An exception in it ends the step, and is rethrown.
+    using Function = std::function<void(size_t, const double *, double *, size_t)>;
+
+    explicit Step(const char *kind) : Handle(rcc_step_new, kind) {}
+    Step &array(const char *name, Array value) { return set(rcc_step_set_array, name, value); }
+    Step &integer(const char *name, uint64_t value) { return set(rcc_step_set_integer, name, value); }
+    Step &text(const char *name, const char *value) { return set(rcc_step_set_text, name, value); }
+    Step &function(const char *name, Function value) {
+        const rcc_function apply = [](void *own, size_t first, const double *x, double *out,
+                                      size_t count) {
+            return detail::guard([&] { (*static_cast<Function *>(own))(first, x, out, count); });
+        };
+        return set(rcc_step_set_function, name, apply, &functions_.emplace_back(std::move(value)));
+    }
+    double estimate_bits(size_t count, const Options &options = {}) const {
+        return detail::get<double>(rcc_step_estimate, options.get(), get(), count);
+    }
+
+  private:
+    template <class Setter, class... Arguments> Step &set(Setter setter, Arguments... arguments) {
+        detail::call(setter, get(), arguments...);
+        return *this;
+    }
+    std::list<Function> functions_;
+};
+
+namespace detail {
+
+inline Step<double> gaussian(Gaussian p, Gaussian q = {}) {
+    Step<double> step("gaussian");
+    step.array("q_mean", q.mean).array("q_std", q.std).array("p_mean", p.mean).array("p_std", p.std);
+    return step;
+}
+
+} // namespace detail
+
 struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
     explicit Encoder(uint64_t seed, const Options &options = {})
         : Handle(rcc_encoder_new, options.get(), seed) {}
@@ -162,27 +206,24 @@ struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
     Encoder &operator=(const Encoder &other) { return *this = Encoder(other); }
     Encoder &operator=(Encoder &&) = default;
 
+    template <class T>
+    std::vector<T> step(const Step<T> &what, size_t count, double *kl_bits = nullptr,
+                        double *delivered_bits = nullptr) {
+        std::vector<T> sample = detail::room<T>(count);
+        detail::call(rcc_encoder_step, get(), what.get(), sample.data(), count, sizeof(T), kl_bits,
+                     delivered_bits);
+        return sample;
+    }
     std::vector<double> gaussian(Gaussian q, Gaussian p, size_t count, double *kl_bits = nullptr) {
-        const auto step = [&](double *sample, size_t, rcc_error **error) {
-            return rcc_encoder_gaussian(get(), q.mean, q.std, p.mean, p.std, sample, count, kl_bits,
-                                        error);
-        };
-        return detail::fill<double>(count, RCC_MAX_ELEMENTS, step);
+        return step(detail::gaussian(p, q), count, kl_bits);
     }
     // The sample is not a draw from q.
     std::vector<double> gaussian_within(Gaussian q, Gaussian p, uint64_t bits, size_t count,
                                         double *delivered_bits = nullptr) {
-        const auto step = [&](double *sample, size_t, rcc_error **error) {
-            return rcc_encoder_gaussian_within(get(), q.mean, q.std, p.mean, p.std, bits, sample,
-                                               count, delivered_bits, error);
-        };
-        return detail::fill<double>(count, RCC_MAX_ELEMENTS, step);
+        return step(detail::gaussian(p, q).integer("bits", bits), count, nullptr, delivered_bits);
     }
     std::vector<uint8_t> bernoulli(Array q, Array p, size_t count, double *kl_bits = nullptr) {
-        const auto step = [&](uint8_t *sample, size_t, rcc_error **error) {
-            return rcc_encoder_bernoulli(get(), q, p, sample, count, kl_bits, error);
-        };
-        return detail::fill<uint8_t>(count, RCC_MAX_ELEMENTS, step);
+        return step(Step<uint8_t>("bernoulli").array("q", q).array("p", p), count, kl_bits);
     }
     std::vector<uint32_t> categorical(Array q, Array p, size_t symbols, size_t rows,
                                       uint32_t method = RCC_CATEGORICAL_AUTO,
@@ -192,7 +233,7 @@ struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
     }
     std::vector<uint32_t> categorical_with(Array q, Array p, size_t symbols, size_t rows,
                                            const CategoricalOptions &options) {
-        return detail::fill<uint32_t>(rows, RCC_MAX_ROWS, rcc_encoder_categorical_with, get(), q, p,
+        return detail::fill<uint32_t>(rows, rcc_encoder_categorical_with, get(), q, p,
                                       symbols, options.method, options.candidates, options.logits,
                                       options.tolerance);
     }
@@ -224,18 +265,20 @@ struct Decoder : detail::Handle<rcc_decoder, rcc_decoder_free> {
         return Decoder(options, seed, bytes, length);
     }
 
-    std::vector<double> gaussian(Gaussian p, size_t count) {
-        return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_decoder_gaussian, get(), p.mean,
-                                    p.std);
+    template <class T> std::vector<T> step(const Step<T> &what, size_t count) {
+        std::vector<T> sample = detail::room<T>(count);
+        detail::call(rcc_decoder_step, get(), what.get(), sample.data(), count, sizeof(T));
+        return sample;
     }
+    std::vector<double> gaussian(Gaussian p, size_t count) { return step(detail::gaussian(p), count); }
     std::vector<uint8_t> bernoulli(Array p, size_t count) {
-        return detail::fill<uint8_t>(count, RCC_MAX_ELEMENTS, rcc_decoder_bernoulli, get(), p);
+        return step(Step<uint8_t>("bernoulli").array("p", p), count);
     }
     std::vector<uint32_t> categorical(Array p, size_t symbols, size_t rows) {
         return categorical_with(p, symbols, rows, false);
     }
     std::vector<uint32_t> categorical_with(Array p, size_t symbols, size_t rows, bool logits) {
-        return detail::fill<uint32_t>(rows, RCC_MAX_ROWS, rcc_decoder_categorical_with, get(), p,
+        return detail::fill<uint32_t>(rows, rcc_decoder_categorical_with, get(), p,
                                       symbols, logits);
     }
     rcc_key key() const { return detail::get<rcc_key>(rcc_decoder_key, get()); }
@@ -254,85 +297,75 @@ struct Decoder : detail::Handle<rcc_decoder, rcc_decoder_free> {
 };
 
 inline std::vector<double> kl_bits(Gaussian q, Gaussian p, size_t count) {
-    return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_kl_bits, q.mean, q.std, p.mean, p.std);
+    return detail::fill<double>(count, rcc_kl_bits, q.mean, q.std, p.mean, p.std);
 }
 
 inline double estimate_bits(Gaussian q, Gaussian p, size_t count, const Options &options = {}) {
-    return detail::get<double>(rcc_estimate_bits, options.get(), q.mean, q.std, p.mean, p.std,
-                               count);
+    return detail::gaussian(p, q).estimate_bits(count, options);
 }
 
 struct Batch : detail::Handle<rcc_batch, rcc_batch_free> {
-    struct Encoded {
+    template <class T> struct Items {
         std::vector<Bytes> messages;
-        std::vector<double> sample; // item after item
+        std::vector<T> sample; // item after item
         std::vector<double> kl_bits;
         std::vector<double> delivered_bits;
     };
+    using Encoded = Items<double>;
 
     explicit Batch(uint64_t seed, const Options &options = {})
         : Handle(rcc_batch_new, options.get(), seed) {}
 
-    Encoded encode(Gaussian q, Gaussian p, size_t items, size_t count) {
-        Encoded result{{}, room(items, count), room(items, 1), {}};
+    template <class T> Items<T> encode_step(const Step<T> &step, size_t items, size_t count) {
+        using detail::room;
+        Items<T> result{{}, room<T>(count, items), room<double>(items), room<double>(items)};
         std::vector<size_t> lengths(items);
-        detail::call(rcc_batch_encode, get(), q.mean, q.std, p.mean, p.std, result.sample.data(),
-                     items, count, lengths.data(), result.kl_bits.data());
-        result.messages = split(lengths), result.delivered_bits = result.kl_bits;
+        detail::call(rcc_batch_encode_step, get(), step.get(), result.sample.data(), items, count,
+                     sizeof(T), lengths.data(), result.kl_bits.data(), result.delivered_bits.data());
+        const Bytes all = detail::bytes(rcc_batch_messages, get());
+        const uint8_t *next = all.data();
+        for (const size_t length : lengths) {
+            result.messages.emplace_back(next, next + length);
+            next += length;
+        }
         return result;
     }
-    // The samples are not draws from q.
-    Encoded encode_within(Gaussian q, Gaussian p, uint64_t bits, size_t items, size_t count) {
-        Encoded result{{}, room(items, count), room(items, 1), room(items, 1)};
-        std::vector<size_t> lengths(items);
-        detail::call(rcc_batch_encode_within, get(), q.mean, q.std, p.mean, p.std, bits,
-                     result.sample.data(), items, count, lengths.data(), result.kl_bits.data(),
-                     result.delivered_bits.data());
-        result.messages = split(lengths);
-        return result;
-    }
-    std::vector<double> decode(const std::vector<Bytes> &messages, Gaussian p, size_t count) {
-        std::vector<double> sample = room(messages.size(), count);
+    template <class T>
+    std::vector<T> decode_step(const std::vector<Bytes> &messages, const Step<T> &step, size_t count) {
+        std::vector<T> sample = detail::room<T>(count, messages.size());
         std::vector<size_t> lengths;
         Bytes all;
         for (const Bytes &message : messages) {
             lengths.push_back(message.size());
             all.insert(all.end(), message.begin(), message.end());
         }
-        detail::call(rcc_batch_decode, get(), all.data(), lengths.data(), p.mean, p.std,
-                     sample.data(), lengths.size(), count);
+        detail::call(rcc_batch_decode_step, get(), all.data(), lengths.data(), step.get(),
+                     sample.data(), lengths.size(), count, sizeof(T));
         return sample;
+    }
+    Encoded encode(Gaussian q, Gaussian p, size_t items, size_t count) {
+        return encode_step(detail::gaussian(p, q), items, count);
+    }
+    // The samples are not draws from q.
+    Encoded encode_within(Gaussian q, Gaussian p, uint64_t bits, size_t items, size_t count) {
+        return encode_step(detail::gaussian(p, q).integer("bits", bits), items, count);
+    }
+    std::vector<double> decode(const std::vector<Bytes> &messages, Gaussian p, size_t count) {
+        return decode_step(messages, detail::gaussian(p), count);
     }
     uint64_t progress() const noexcept { return rcc_batch_progress(get()); }
     void cancel() noexcept { rcc_batch_cancel(get()); }
-
-  private:
-    std::vector<Bytes> split(const std::vector<size_t> &lengths) const {
-        const Bytes all = detail::bytes(rcc_batch_messages, get());
-        const uint8_t *next = all.data();
-        std::vector<Bytes> messages;
-        for (const size_t length : lengths) {
-            messages.emplace_back(next, next + length);
-            next += length;
-        }
-        return messages;
-    }
-    static std::vector<double> room(size_t items, size_t count) {
-        if (count > 0 && items > RCC_MAX_ELEMENTS / count)
-            throw Error(RCC_ERROR_LIMIT, "the count is over the limit");
-        return std::vector<double>(items * count);
-    }
 };
 
 // Draws from the candidates' stream of a key.
 inline std::vector<double> uniforms(rcc_key key, uint64_t first, size_t count) {
     const uint32_t purpose = RCC_PURPOSE_CANDIDATES;
-    return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_random_uniforms, key, purpose, first);
+    return detail::fill<double>(count, rcc_random_uniforms, key, purpose, first);
 }
 
 inline std::vector<double> normals(rcc_key key, uint64_t first, size_t count) {
     const uint32_t purpose = RCC_PURPOSE_CANDIDATES;
-    return detail::fill<double>(count, RCC_MAX_ELEMENTS, rcc_random_normals, key, purpose, first);
+    return detail::fill<double>(count, rcc_random_normals, key, purpose, first);
 }
 
 // log_ratios(first, out, count) fills a batch. An exception in it ends the search, and is rethrown.

@@ -17,21 +17,24 @@
 //! ```
 //!
 //! [`Encoder`] and [`Decoder`] put many steps in one message, and a [`Batch`] codes many messages at once.
+//! A [`Step`] describes a step of any kind to all three.
 
 mod batch;
 mod check;
 mod decoder;
 mod encoder;
 mod envelope;
+mod kinds;
 mod options;
-mod single;
-mod steps;
+mod sample;
+mod step;
 mod v1;
 
-pub use batch::Batch;
+pub use batch::{Batch, Encoded};
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use envelope::FORMAT_VERSION;
+pub use kinds::{decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits};
 pub use options::Options;
 pub use rcc_core::categorical::{
     DEFAULT_TOLERANCE, Error as CategoricalError, Method as CategoricalMethod,
@@ -41,10 +44,11 @@ pub use rcc_core::gaussian::{Gaussian, MAX_ELEMENTS, Method, kl_bits};
 pub use rcc_core::random::{Key, derive_seed};
 pub use rcc_core::runtime::Progress;
 pub use rcc_core::{Error, ErrorKind, Fault, Values, distributions, math, memory, random, select};
-pub use single::{
-    Encoded, decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits,
-};
-pub use steps::Delivery;
+pub use sample::{Output, Sample};
+pub use step::{Argument, Function, Report, Step};
+
+/// The result of [`Encoder::gaussian_within`].
+pub type Delivery = Report;
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

@@ -4,7 +4,7 @@ use rcc_core::gaussian::Effort;
 
 use crate::{Error, Method};
 
-/// Settings. Make them with `..Options::default()`, since releases add fields.
+/// Settings, as in `Options::default().with_effort(3).with_threads(0)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// How Gaussian steps are sent.
@@ -24,6 +24,15 @@ pub struct Options {
 }
 
 impl Options {
+    rcc_core::setters! {
+        with_method(method: Method),
+        with_effort(effort: u32),
+        with_threads(threads: usize),
+        with_check(check: bool),
+        with_any_prior(any_prior: bool),
+        with_partial(partial: bool),
+    }
+
     /// Refuses settings that no encoder takes.
     pub fn validate(self) -> Result<(), Error> {
         Effort::new(self.effort).map(drop)

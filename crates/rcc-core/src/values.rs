@@ -1,4 +1,4 @@
-//! The caller's arrays.
+//! The caller's arrays and options.
 
 use crate::Error;
 
@@ -15,7 +15,7 @@ pub enum Values<'a> {
 
 impl Values<'_> {
     /// The number of elements, which a scalar does not have.
-    pub(crate) fn length(self) -> Option<usize> {
+    pub fn length(self) -> Option<usize> {
         match self {
             Self::Scalar(_) => None,
             Self::F32(values) => Some(values.len()),
@@ -47,7 +47,7 @@ impl Values<'_> {
         if self.length() == Some(count) {
             return Ok(self);
         }
-        self.check_length(array, items * count)?;
+        self.check_length(array, items.saturating_mul(count))?;
         Ok(match self {
             Self::Scalar(_) => self,
             Self::F32(values) => Self::F32(&values[item * count..][..count]),
@@ -65,8 +65,9 @@ impl Values<'_> {
     }
 
     /// Fills `out` with the elements from `start` on.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn read(self, start: usize, out: &mut [f64]) {
+    pub fn read(self, start: usize, out: &mut [f64]) {
         match self {
             Self::Scalar(value) => out.fill(value),
             Self::F64(values) => out.copy_from_slice(&values[start..][..out.len()]),
@@ -99,6 +100,19 @@ impl From<f64> for Values<'_> {
     fn from(value: f64) -> Self {
         Self::Scalar(value)
     }
+}
+
+/// Defines methods that each give `self` with one field changed, for options that may gain fields.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! setters {
+    ($($name:ident($field:ident: $type:ty),)*) => {$(
+        #[doc = concat!("These options with another [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $name(self, $field: $type) -> Self {
+            Self { $field, ..self }
+        }
+    )*};
 }
 
 macro_rules! from_arrays {

@@ -2,18 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use libc::size_t;
-use rcc_codec::{memory, Batch, Error, Progress};
+use libc::{c_void, size_t};
+use rcc_codec::{memory, Batch, Encoded, Error, Progress};
 
 use crate::array::Sample;
 use crate::boundary::{self, *};
-use crate::{rcc_array, rcc_error, rcc_options, rcc_status, RCC_MAX_ELEMENTS};
+use crate::{rcc_array, rcc_error, rcc_options, rcc_status, rcc_step, RCC_MAX_ELEMENTS};
 
-/// Codes many items in parallel, each as a message of its own. That of item i is byte for byte the
-/// one of rcc_encode_gaussian with the seed rcc_derive_seed(seed, i).
+/// Codes many items in parallel, each as a message of its own. That of item i is byte for byte
+/// what an rcc_encoder with the seed rcc_derive_seed(seed, i) writes for its step alone.
 ///
 /// A sample holds `items` items of `count` elements, one after another: at most RCC_MAX_ELEMENTS in
-/// all. So does each array, unless it holds `count` values for all items, or is a scalar.
+/// all. So does each array, unless it holds one item's values for all, or is a scalar.
 /// rcc_error_item names the first item that was refused.
 #[derive(Debug)]
 pub struct rcc_batch {
@@ -22,9 +22,10 @@ pub struct rcc_batch {
     progress: Arc<Progress>,
 }
 
-unsafe fn sample_of<'a>(sample: *mut f64, items: usize, count: usize) -> Result<Sample<'a, f64>> {
+/// The elements of all items.
+fn elements(items: usize, count: usize) -> Result<usize> {
     Error::check_limit("the number of items", items, RCC_MAX_ELEMENTS)?;
-    Sample::of_elements(sample, items.saturating_mul(count))
+    Ok(items.saturating_mul(count))
 }
 
 /// Starts a batch. Every batch needs a seed of its own.
@@ -62,12 +63,15 @@ pub unsafe extern "C" fn rcc_batch_encode(
     error: *mut *mut rcc_error,
 ) -> rcc_status {
     call(error, || {
-        let (arrays, sample) = (
-            [q_mean, q_std, p_mean, p_std],
-            sample_of(sample, items, count)?,
-        );
-        let totals = [kl_bits, std::ptr::null_mut()];
-        encode(batch, arrays, None, sample, items, lengths, totals)
+        let sample = Sample::of_elements(sample, elements(items, count)?)?;
+        let (target, prior) = (sample.target(q_mean, q_std)?, sample.prior(p_mean, p_std)?);
+        encode(
+            batch,
+            items,
+            lengths,
+            [kl_bits, std::ptr::null_mut()],
+            |batch| Ok(batch.encode(target, prior, items, sample.0)?),
+        )
     })
 }
 
@@ -91,32 +95,52 @@ pub unsafe extern "C" fn rcc_batch_encode_within(
     error: *mut *mut rcc_error,
 ) -> rcc_status {
     call(error, || {
-        let (arrays, sample) = (
-            [q_mean, q_std, p_mean, p_std],
-            sample_of(sample, items, count)?,
-        );
-        let totals = [kl_bits, delivered_bits];
-        encode(batch, arrays, Some(bits), sample, items, lengths, totals)
+        let sample = Sample::of_elements(sample, elements(items, count)?)?;
+        let (target, prior) = (sample.target(q_mean, q_std)?, sample.prior(p_mean, p_std)?);
+        encode(batch, items, lengths, [kl_bits, delivered_bits], |batch| {
+            Ok(batch.encode_within(target, prior, bits, items, sample.0)?)
+        })
+    })
+}
+
+/// rcc_batch_encode for a step of any kind. `kl_bits` and `delivered_bits` may be NULL.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_batch_encode_step(
+    batch: *mut rcc_batch,
+    step: *const rcc_step,
+    sample: *mut c_void,
+    items: size_t,
+    count: size_t,
+    width: size_t,
+    lengths: *mut size_t,
+    kl_bits: *mut f64,
+    delivered_bits: *mut f64,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let sample = (sample, elements(items, count)?, width);
+        encode(batch, items, lengths, [kl_bits, delivered_bits], |batch| {
+            rcc_step::run(step, sample, |step, sample| {
+                batch.encode_step(step, items, sample)
+            })
+        })
     })
 }
 
 unsafe fn encode(
     batch: *mut rcc_batch,
-    [q_mean, q_std, p_mean, p_std]: [rcc_array; 4],
-    bits: Option<u64>,
-    sample: Sample<f64>,
     items: usize,
     lengths: *mut usize,
     [kl_bits, delivered_bits]: [*mut f64; 2],
+    work: impl FnOnce(&Batch) -> Result<Vec<Encoded>>,
 ) -> Result<()> {
     let (batch, messages) = &mut *claim(&handle(batch, "batch")?.state)?;
-    let (target, prior) = (sample.target(q_mean, q_std)?, sample.prior(p_mean, p_std)?);
     let lengths = room(lengths, items, "lengths")?;
     let wanted = |place: *mut f64, name| room(place, if place.is_null() { 0 } else { items }, name);
     let kl_bits = wanted(kl_bits, "kl_bits")?;
     let delivered_bits = wanted(delivered_bits, "delivered_bits")?;
 
-    let encoded = batch.encode_within(target, prior, bits, items, sample.0)?;
+    let encoded = work(batch)?;
     *messages = memory::with_capacity(encoded.iter().map(|item| item.message.len()).sum())?;
     for (place, item) in lengths.iter_mut().zip(&encoded) {
         place.write(item.message.len());
@@ -161,13 +185,46 @@ pub unsafe extern "C" fn rcc_batch_decode(
 ) -> rcc_status {
     call(error, || {
         let (batch, _) = &*claim(&handle(batch, "batch")?.state)?;
-        let sample = sample_of(sample, items, count)?;
-        let lengths = boundary::items(lengths, items, "lengths")?.iter().copied();
-        let total = lengths.clone().fold(0, usize::saturating_add);
-        let mut rest = boundary::items(messages, total, "messages")?;
-        let messages = memory::collect(lengths.map_while(|length| rest.split_off(..length)))?;
+        let sample = Sample::of_elements(sample, elements(items, count)?)?;
+        let messages = split(messages, lengths, items)?;
         Ok(batch.decode(&messages, sample.prior(p_mean, p_std)?, sample.0)?)
     })
+}
+
+/// rcc_batch_decode for a step of any kind.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_batch_decode_step(
+    batch: *mut rcc_batch,
+    messages: *const u8,
+    lengths: *const size_t,
+    step: *const rcc_step,
+    sample: *mut c_void,
+    items: size_t,
+    count: size_t,
+    width: size_t,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let (batch, _) = &*claim(&handle(batch, "batch")?.state)?;
+        let sample = (sample, elements(items, count)?, width);
+        let messages = split(messages, lengths, items)?;
+        rcc_step::run(step, sample, |step, sample| {
+            batch.decode_step(&messages, step, sample)
+        })
+    })
+}
+
+unsafe fn split<'a>(
+    messages: *const u8,
+    lengths: *const usize,
+    items: usize,
+) -> Result<Vec<&'a [u8]>> {
+    let lengths = boundary::items(lengths, items, "lengths")?.iter().copied();
+    let total = lengths.clone().fold(0, usize::saturating_add);
+    let mut rest = boundary::items(messages, total, "messages")?;
+    Ok(memory::collect(
+        lengths.map_while(|length| rest.split_off(..length)),
+    )?)
 }
 
 /// The elements finished so far, over all items and calls. For NULL it is 0.

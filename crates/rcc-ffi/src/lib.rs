@@ -21,6 +21,7 @@ mod integers;
 mod options;
 mod random;
 mod select;
+mod step;
 mod steps;
 
 pub use array::*;
@@ -34,6 +35,7 @@ pub use integers::*;
 pub use options::*;
 pub use random::*;
 pub use select::*;
+pub use step::*;
 pub use steps::*;
 
 /// The header's major version, which is also the number in the soname.

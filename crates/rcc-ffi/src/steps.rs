@@ -1,4 +1,4 @@
-//! Each kind of step, as the encoder writes it and as the decoder reads it.
+//! The short way to the common kinds of step. A new kind needs nothing here.
 
 use libc::{c_int, size_t};
 use rcc_codec::CategoricalOptions;

@@ -178,4 +178,16 @@ static void sums() {
     CHECK(fails(RCC_ERROR_CANCELLED, [&] { dysc.draw(1, 7); }));
 }
 
-int main() { messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }
+static void steps() {
+    rcc::Step<uint64_t> step("index");
+    step.integer("index", 5).integer("count", 256);
+    CHECK(step.estimate_bits(1) == rcc::Encoder(7).bits() + 8);
+    rcc::Batch batch(7);
+    const auto sent = batch.encode_step(step, 2, 1);
+    CHECK((batch.decode_step(sent.messages, step, 1) == std::vector<uint64_t>{5, 5}));
+    step.function("count", [](size_t, const double *, double *, size_t) {});
+    CHECK(fails(RCC_ERROR_ARGUMENT, [&] { rcc::Encoder(7).step(step, 1); }));
+    CHECK(fails(RCC_ERROR_ARGUMENT, [&] { step.text("method", "auto"); }));
+}
+
+int main() { steps(), messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }

@@ -7,6 +7,7 @@ use rcc_codec::{Batch, Gaussian, MAX_ELEMENTS, memory};
 
 use crate::convert::*;
 use crate::failure::{Failure, Result};
+use crate::step::Described;
 
 /// The elements of an item, and room for the samples of all.
 fn room(items: usize, count: i32) -> Result<(usize, Vec<f64>)> {
@@ -28,29 +29,16 @@ natives! {
         output(env, size(count, MAX_ELEMENTS, "count")?, |bits| Ok(rcc_codec::kl_bits(q, p, bits)?))?
     }
 
-    fn estimate(
-        q_mean: JObject, q_std: JObject, p_mean: JObject, p_std: JObject, count: i32,
-        settings: JObject,
-    ) -> f64 {
-        let (q_mean, q_std) = (Copied::new(env, &q_mean)?, Copied::new(env, &q_std)?);
-        let (p_mean, p_std) = (Copied::new(env, &p_mean)?, Copied::new(env, &p_std)?);
-        let q = Gaussian::new(q_mean.view(), q_std.view());
-        let p = Gaussian::new(p_mean.view(), p_std.view());
-        rcc_codec::estimate_bits(q, p, size(count, MAX_ELEMENTS, "count")?, options(env, &settings)?)?
+    fn estimate_bits(step: JObject, settings: JObject) -> f64 {
+        let step = Described::new(env, &step)?;
+        step.step()?.estimate_bits(unsigned(step.count, "count")?, options(env, &settings)?)?
     }
 
-    fn write_batch(
-        q_mean: JObject, q_std: JObject, p_mean: JObject, p_std: JObject,
-        limited: bool, bits: i64, seed: u64, items: i32, count: i32, settings: JObject, results: JObject,
-    ) {
-        let (q_mean, q_std) = (Copied::new(env, &q_mean)?, Copied::new(env, &q_std)?);
-        let (p_mean, p_std) = (Copied::new(env, &p_mean)?, Copied::new(env, &p_std)?);
-        let q = Gaussian::new(q_mean.view(), q_std.view());
-        let p = Gaussian::new(p_mean.view(), p_std.view());
+    fn write_batch(step: JObject, seed: u64, items: i32, settings: JObject, results: JObject) {
+        let step = Described::new(env, &step)?;
         let (batch, items) = (Batch::new(seed, options(env, &settings)?)?, unsigned(items, "items")?);
-        let (count, mut sample) = room(items, count)?;
-        let bits = limited.then_some(unsigned(bits, "bits")?);
-        for (item, encoded) in batch.encode_within(q, p, bits, items, &mut sample)?.iter().enumerate() {
+        let (count, mut sample) = room(items, step.count)?;
+        for (item, encoded) in batch.encode_step(&step.step()?, items, &mut sample)?.iter().enumerate() {
             env.with_local_frame(4, |env| {
                 size(encoded.message.len() as i64, i32::MAX as usize, "the length of a message")?;
                 let data: JByteArray = to_java(env, cast_slice(&encoded.message))?;
@@ -67,12 +55,12 @@ natives! {
     }
 
     fn read_batch(
-        data: JObjectArray<JByteArray>, mean: JObject, std: JObject, seed: u64, count: i32,
-        settings: JObject, results: JObjectArray<JDoubleArray>,
+        data: JObjectArray<JByteArray>, step: JObject, seed: u64, settings: JObject,
+        results: JObjectArray<JDoubleArray>,
     ) {
-        let (mean, std) = (Copied::new(env, &mean)?, Copied::new(env, &std)?);
+        let step = Described::new(env, &step)?;
         let (batch, items) = (Batch::new(seed, options(env, &settings)?)?, data.len(env)?);
-        let (count, mut sample) = room(items, count)?;
+        let (count, mut sample) = room(items, step.count)?;
         let messages = memory::try_collect((0..items).map(|item| {
             env.with_local_frame(1, |env| {
                 let array = data.get_element(env, item)?;
@@ -81,7 +69,7 @@ natives! {
                 Ok::<_, Failure>(message)
             })
         }))?;
-        batch.decode(&messages, Gaussian::new(mean.view(), std.view()), &mut sample)?;
+        batch.decode_step(&messages, &step.step()?, &mut sample)?;
         for item in 0..items {
             env.with_local_frame(1, |env| {
                 let sample = to_java(env, &sample[item * count..][..count])?;

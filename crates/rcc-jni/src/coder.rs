@@ -1,13 +1,13 @@
-//! `rcc.Encoder` and `rcc.Decoder`. A step is one `write_` and one `read_` function.
+//! `rcc.Encoder` and `rcc.Decoder`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use jni::objects::{JBooleanArray, JByteArray, JByteBuffer, JDoubleArray, JIntArray, JObject};
-use rcc_codec::{Decoder, Encoder, Gaussian, MAX_ELEMENTS, memory};
-use rcc_core::categorical::MAX_LENGTH;
+use jni::objects::{JByteArray, JByteBuffer, JObject};
+use rcc_codec::{Decoder, Encoder, memory};
 
 use crate::convert::*;
 use crate::failure::{ARGUMENT, Failure};
 use crate::handle::Handle;
+use crate::step::run;
 
 natives! {
     "rcc.Encoder", env:
@@ -22,47 +22,8 @@ natives! {
         Handle::new(copy.progress(), copy)
     }
 
-    fn write_gaussian(
-        handle: Handle, q_mean: JObject, q_std: JObject, p_mean: JObject, p_std: JObject,
-        limited: bool, bits: i64, count: i32,
-    ) -> JDoubleArray<'a> {
-        let (q_mean, q_std) = (Copied::new(env, &q_mean)?, Copied::new(env, &q_std)?);
-        let (p_mean, p_std) = (Copied::new(env, &p_mean)?, Copied::new(env, &p_std)?);
-        let q = Gaussian::new(q_mean.view(), q_std.view());
-        let p = Gaussian::new(p_mean.view(), p_std.view());
-        let bits = limited.then_some(unsigned(bits, "bits")?);
-        output(env, size(count, MAX_ELEMENTS, "count")?, |sample| {
-            handle.lock::<Encoder>()?.gaussian_within(q, p, bits, sample)?;
-            Ok(())
-        })?
-    }
-
-    fn write_bernoulli(handle: Handle, q: JObject, p: JObject, count: i32) -> JBooleanArray<'a> {
-        let (q, p) = (Copied::new(env, &q)?, Copied::new(env, &p)?);
-        output(env, size(count, MAX_ELEMENTS, "count")?, |sample| {
-            handle.lock::<Encoder>()?.bernoulli(q.view(), p.view(), sample)?;
-            Ok(())
-        })?
-    }
-
-    fn write_categorical(
-        handle: Handle, q: JObject, p: JObject, symbols: i32, rows: i32, settings: JObject,
-    ) -> JIntArray<'a> {
-        let (q, p) = (Copied::new(env, &q)?, Copied::new(env, &p)?);
-        let (symbols, options) = (unsigned(symbols, "symbols")?, categorical(env, &settings)?);
-        output(env, size(rows, MAX_LENGTH, "rows")?, |samples| {
-            let (mut encoder, samples) = (handle.lock::<Encoder>()?, cast_slice_mut(samples));
-            Ok(encoder.categorical_with(q.view(), p.view(), symbols, options, samples)?)
-        })?
-    }
-
-    fn write_index(handle: Handle, index: u64) {
-        handle.lock::<Encoder>()?.index(index)?
-    }
-
-    fn write_uniform_index(handle: Handle, index: i64, count: i64) {
-        let (index, count) = (unsigned(index, "index")?, unsigned(count, "count")?);
-        handle.lock::<Encoder>()?.uniform_index(index, count)?
+    fn write_step(handle: Handle, step: JObject) -> JObject<'a> {
+        run(env, &step, |step, sample| Ok(handle.lock::<Encoder>()?.step(step, sample).map(drop)?))?
     }
 
     fn write_checkpoint(handle: Handle) {
@@ -122,36 +83,8 @@ natives! {
         Handle::new(copy.progress(), copy)
     }
 
-    fn read_gaussian(handle: Handle, mean: JObject, std: JObject, count: i32) -> JDoubleArray<'a> {
-        let (mean, std) = (Copied::new(env, &mean)?, Copied::new(env, &std)?);
-        output(env, size(count, MAX_ELEMENTS, "count")?, |sample| {
-            Ok(handle.lock::<Decoder>()?.gaussian(Gaussian::new(mean.view(), std.view()), sample)?)
-        })?
-    }
-
-    fn read_bernoulli(handle: Handle, p: JObject, count: i32) -> JBooleanArray<'a> {
-        let p = Copied::new(env, &p)?;
-        output(env, size(count, MAX_ELEMENTS, "count")?, |sample| {
-            Ok(handle.lock::<Decoder>()?.bernoulli(p.view(), sample)?)
-        })?
-    }
-
-    fn read_categorical(
-        handle: Handle, p: JObject, symbols: i32, rows: i32, logits: bool,
-    ) -> JIntArray<'a> {
-        let (p, symbols) = (Copied::new(env, &p)?, unsigned(symbols, "symbols")?);
-        output(env, size(rows, MAX_LENGTH, "rows")?, |samples| {
-            let (mut decoder, samples) = (handle.lock::<Decoder>()?, cast_slice_mut(samples));
-            Ok(decoder.categorical_with(p.view(), symbols, logits, samples)?)
-        })?
-    }
-
-    fn read_index(handle: Handle) -> u64 {
-        handle.lock::<Decoder>()?.index()?
-    }
-
-    fn read_uniform_index(handle: Handle, count: i64) -> u64 {
-        handle.lock::<Decoder>()?.uniform_index(unsigned(count, "count")?)?
+    fn read_step(handle: Handle, step: JObject) -> JObject<'a> {
+        run(env, &step, |step, sample| Ok(handle.lock::<Decoder>()?.step(step, sample)?))?
     }
 
     fn read_checkpoint(handle: Handle) {

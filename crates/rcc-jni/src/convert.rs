@@ -6,7 +6,7 @@ use jni::objects::{JDoubleArray, JFloatArray, JObject, JPrimitiveArray, JString,
 use jni::signature::MethodSignature;
 use jni::strings::JNIStr;
 use jni::{Env, JValue, jni_sig, jni_str};
-use rcc_codec::{CategoricalOptions, Error, Key, Options, Values, memory};
+use rcc_codec::{Error, Key, Options, Values, memory};
 
 use crate::failure::{ARGUMENT, Failure, Result};
 
@@ -109,25 +109,19 @@ impl Copied {
 
 pub fn options(env: &mut Env, options: &JObject) -> Result<Options> {
     let method = field!(env, options, "method", rcc.Method).l()?;
-    Ok(Options {
-        method: named(env, &method)?,
-        effort: unsigned(field!(env, options, "effort", int).i()?, "effort")?,
-        threads: unsigned(field!(env, options, "threads", int).i()?, "threads")?,
-        check: field!(env, options, "check", boolean).z()?,
-        any_prior: field!(env, options, "anyPrior", boolean).z()?,
-        partial: field!(env, options, "partial", boolean).z()?,
-    })
-}
-
-pub fn categorical(env: &mut Env, options: &JObject) -> Result<CategoricalOptions> {
-    let method = field!(env, options, "method", rcc.CategoricalMethod).l()?;
-    let candidates = unsigned(field!(env, options, "candidates", long).j()?, "candidates")?;
-    Ok(CategoricalOptions {
-        logits: field!(env, options, "logits", boolean).z()?,
-        tolerance: field!(env, options, "tolerance", double).d()?,
-        method: named(env, &method)?,
-        candidates: (candidates > 0).then_some(candidates),
-    })
+    Ok(Options::default()
+        .with_method(named(env, &method)?)
+        .with_effort(unsigned(
+            field!(env, options, "effort", int).i()?,
+            "effort",
+        )?)
+        .with_threads(unsigned(
+            field!(env, options, "threads", int).i()?,
+            "threads",
+        )?)
+        .with_check(field!(env, options, "check", boolean).z()?)
+        .with_any_prior(field!(env, options, "anyPrior", boolean).z()?)
+        .with_partial(field!(env, options, "partial", boolean).z()?))
 }
 
 pub fn key(env: &mut Env, key: &JObject) -> Result<Key> {

@@ -23,3 +23,4 @@ mod dysc;
 mod failure;
 mod handle;
 mod rcc;
+mod step;

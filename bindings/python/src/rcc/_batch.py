@@ -16,7 +16,7 @@ from ._encoder import Encoded
 from ._interrupt import interruptible
 from ._like import Like, converter
 from ._native import Handle, call, library
-from ._steps import MAX_ELEMENTS, GaussianStep, address, allocate, within
+from ._steps import MAX_ELEMENTS, Step, address, allocate, gaussian, within
 from .errors import ArgumentError, LimitError
 
 _SIZE, _BYTE = np.dtype(np.uintp), np.dtype(np.uint8)
@@ -47,20 +47,17 @@ def encode_batch(
     True
     """
     batch, convert = _batch(options(threads, check, method, effort), seed), converter(like)
-    step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+    step = gaussian(None, None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
     if not step.sample.ndim:
         raise ArgumentError(
             "all four arrays are single numbers, but a batch needs an axis of items"
         )
     items = within(len(step.sample), MAX_ELEMENTS, "the number of items")
-    lengths, kl_bits = allocate((items,), _SIZE), allocate((items,))
+    step.arguments["bits"] = None if bits is None else integer(bits, "bits")
+    lengths, kl_bits, delivered = allocate((items,), _SIZE), allocate((items,)), allocate((items,))
     # `ctypes` keeps its array alive as long as the work.
-    outputs, delivered = (lengths.ctypes, kl_bits.ctypes), kl_bits
-    if bits is None:
-        _run(library.rcc_batch_encode, batch, step, step.views, outputs)
-    else:
-        inputs, delivered = (*step.views, integer(bits, "bits")), allocate((items,))
-        _run(library.rcc_batch_encode_within, batch, step, inputs, (*outputs, delivered.ctypes))
+    outputs = lengths.ctypes, kl_bits.ctypes, delivered.ctypes
+    _run(library.rcc_batch_encode_step, step, (batch,), outputs)
     data = allocate((int(lengths.sum()),), _BYTE)
     call(library.rcc_batch_messages, batch, address(data), data.size, byref(c_size_t()))
     try:
@@ -99,11 +96,11 @@ def decode_batch(
         joined, lengths = b"".join(messages), np.fromiter(map(len, messages), _SIZE)
     except MemoryError as error:
         raise LimitError("out of memory") from error
-    step = GaussianStep(shape, like, p_mean=p_mean, p_std=p_std)
+    step = gaussian(shape, like, p_mean=p_mean, p_std=p_std)
     if step.sample.shape[:1] != lengths.shape:
         sizes = f"there are {lengths.size} messages, but the sample has shape {step.sample.shape}"
         raise ArgumentError(f"{sizes}; pass shape=, with the items first")
-    _run(library.rcc_batch_decode, batch, step, (joined, lengths.ctypes, *step.views), ())
+    _run(library.rcc_batch_decode_step, step, (batch, joined, lengths.ctypes), ())
     return cast(Like, convert(step.sample))
 
 
@@ -111,15 +108,8 @@ def _batch(settings: Handle, seed: object) -> Handle:
     return Handle(library.rcc_batch_new, library.rcc_batch_free, settings, seed_number(seed))
 
 
-def _run(
-    function: Any,
-    batch: Handle,
-    step: GaussianStep,
-    inputs: Iterable[Any],
-    outputs: Iterable[Any],
-) -> None:
+def _run(function: Any, step: Step, inputs: tuple[Any, ...], outputs: tuple[Any, ...]) -> None:
     sample = step.sample
-    sizes = len(sample), math.prod(sample.shape[1:]) if len(sample) else 0
-    arguments = function, batch, *inputs, address(sample), *sizes, *outputs
-    work = functools.partial(call, *arguments, locate=step.locate)
-    interruptible(work, functools.partial(library.rcc_batch_cancel, batch))
+    sizes = len(sample), math.prod(sample.shape[1:]) if len(sample) else 0, sample.itemsize
+    work = functools.partial(step.call, function, inputs, (address(sample), *sizes, *outputs))
+    interruptible(work, functools.partial(library.rcc_batch_cancel, inputs[0]))

@@ -5,27 +5,49 @@ that, because Python raises a pending Ctrl-C on entering the function. A generat
 its `try`, so one stands in for the function.
 """
 
+import ctypes
 import functools
+import itertools
 from collections.abc import Callable, Generator
-from ctypes import CFUNCTYPE, c_int, c_size_t, c_uint64
+from typing import Any
 
-_LogRatios = CFUNCTYPE(c_int, c_size_t, c_uint64, c_size_t, c_size_t)
+import numpy as np
+
+from ._convert import reals
+from .errors import ArgumentError
 
 
-def callback(fill: Callable[[int, int, int, int], None], failures: list[BaseException]) -> object:
-    """`fill` as an rcc_log_ratios for a NULL context. Its exception is put in `failures`."""
+def callback(
+    fill: Callable[..., None], kinds: tuple[Any, ...], failures: list[BaseException]
+) -> Any:
+    """`fill` as a C function of a NULL context and integers of these `kinds`, the last of which is
+    a count. Its exception is put in `failures`, and stops the library's work."""
 
     def serve() -> Generator[int, int, None]:
         try:
             while True:
-                fill((yield 0), (yield 0), (yield 0), (yield 0))
+                yield 0
+                arguments = []
+                for _ in kinds:
+                    arguments.append((yield 0))
+                fill(*arguments)
         except GeneratorExit:
             return
         except BaseException as failure:
             failures.append(failure)
-        while True:
-            yield 0
+        for rank in itertools.count(-1, -1):  # noqa: UP028
+            yield rank
 
     next(server := serve())
-    # `min` has no Python frame. It sends the arguments one by one, and returns the first: 0.
-    return _LogRatios(functools.partial(min, key=server.send))
+    # `min` has no Python frame. It sends the arguments one by one, and returns the first, which is
+    # 0, or after a failure the last, which is not.
+    function = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_size_t, *kinds)
+    return function(functools.partial(min, key=server.send))
+
+
+def answer(values: object, name: str, out: int, count: int) -> None:
+    """Copies what the function `name` returned to the `count` doubles at the address `out`."""
+    array = reals(values, name).astype(np.float64, "C", copy=False)
+    if array.shape != (count,):
+        raise ArgumentError(f"{name} has shape {array.shape}, but must have ({count},)")
+    ctypes.memmove(out, array.ctypes.data, array.nbytes)

@@ -5,17 +5,20 @@ import threading
 from ctypes import byref
 from typing import Any, NoReturn, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._arguments import U32_MAX, flag, integer, thread_count
 from ._interrupt import interruptible
 from ._like import Convert
 from ._native import Handle, call, library, named
 from ._select import CKey, Key
-from ._steps import Step
+from ._steps import INT64, Step, address, allocate
 from .errors import LimitError, StateError
 
 # Steps up to these sizes end too soon for Ctrl-C to be worth the start of a thread.
 QUICK_ELEMENTS = 1 << 17
-QUICK_CATEGORICAL = 1 << 22
+_QUICK_CATEGORICAL = 1 << 22
 
 Self = TypeVar("Self", bound="Coder")
 
@@ -80,6 +83,9 @@ class Coder:
 
     _name: str
     _loan: Loan
+    _step_function: Any
+    _reports: tuple[None, ...]
+    _quick_elements = QUICK_ELEMENTS
 
     def key(self) -> Key:
         """The shared randomness of the step that comes next, for a search with `select`."""
@@ -113,16 +119,30 @@ class Coder:
         self._call(function, *arguments, byref(output := kind()))
         return output
 
-    def _step(self, function: Any, step: Step, quick: bool, *arguments: object) -> None:
-        """Calls a function that takes the handle, the step's inputs and then `arguments`."""
+    def _step(self, step: Step, quick: bool | None = None) -> NDArray[Any]:
+        """Runs a step of any kind, and returns its sample.
+
+        Unless it is `quick`, as few elements are, it runs on a thread so that Ctrl-C can stop it.
+        A step with functions must pass True, for them to run on the caller's thread.
+        """
+        sample = step.sample
+        after = address(sample), sample.size, sample.itemsize, *self._reports
         with self._loan as handle:
-            if quick:
-                call(function, handle, *step.views, *arguments, locate=step.locate)
+            if sample.size <= self._quick_elements if quick is None else quick:
+                step.call(self._step_function, (handle,), after)
             else:
                 # The bound method keeps the step's arrays alive as long as the work.
-                arguments = function, handle, *step.views, *arguments
-                work = functools.partial(call, *arguments, locate=step.locate)
+                work = functools.partial(step.call, self._step_function, (handle,), after)
                 interruptible(work, functools.partial(self._abandon, handle))
+        return sample
+
+    def _symbols(self, step: Step, search: int = 0) -> NDArray[np.int64]:
+        """Runs a step of rows that may each `search` so many candidates. Its symbols come in the
+        type that NumPy and torch index with, allocated first so that none can be lost."""
+        wide = allocate(step.sample.shape, INT64)
+        quick = wide.size * (step.arguments["symbols"] + search) <= _QUICK_CATEGORICAL
+        wide[...] = self._step(step, quick)
+        return wide
 
     def _deliver(self, convert: Convert, sample: Any) -> Any:
         """Converts the sample of the last step, which cannot be taken back if that fails."""

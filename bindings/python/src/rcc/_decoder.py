@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Seed, flag, integer, seed_number
-from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, Loan, options
+from ._coder import QUICK_ELEMENTS, Coder, Loan, options
 from ._like import Like, converter
 from ._native import Handle, call, library
-from ._steps import BernoulliStep, CategoricalStep, GaussianStep, address, allocate
+from ._steps import BOOL, address, allocate, by_element, by_row, gaussian
 from .errors import ArgumentError, StepsError
 
 Bytes = bytes | bytearray | memoryview | NDArray[np.uint8]
@@ -58,7 +58,7 @@ class Decoder(Coder):
         partial: Whether the message may be cut. Reading past the cut then raises `EndedError`.
     """
 
-    _name = "decoder"
+    _name, _step_function, _reports = "decoder", library.rcc_decoder_step, ()
 
     def __init__(
         self,
@@ -92,23 +92,15 @@ class Decoder(Coder):
         `shape` is the sample's. It is needed unless `like` has it, or `p_mean` and `p_std`
         broadcast to it.
         """
-        convert, step = converter(like), GaussianStep(shape, like, p_mean=p_mean, p_std=p_std)
-        return cast(Like, self._deliver(convert, self._gaussian(step)))
-
-    def _gaussian(self, step: GaussianStep) -> NDArray[np.float64]:
-        quick, outputs = step.count <= QUICK_ELEMENTS, (address(step.sample), step.count)
-        self._step(library.rcc_decoder_gaussian, step, quick, *outputs)
-        return step.sample
+        convert, step = converter(like), gaussian(shape, like, p_mean=p_mean, p_std=p_std)
+        return cast(Like, self._deliver(convert, self._step(step)))
 
     def bernoulli(self, p: ArrayLike, shape: Shape = None) -> NDArray[np.bool_]:
         """Reads a step of `Encoder.bernoulli`.
 
         `shape` is the sample's. It is needed unless `p` has it.
         """
-        step = BernoulliStep(shape, p=p)
-        quick, outputs = step.count <= QUICK_ELEMENTS, (address(step.sample), step.count)
-        self._step(library.rcc_decoder_bernoulli, step, quick, *outputs)
-        return step.sample
+        return self._step(by_element("bernoulli", BOOL, shape, None, p=p))
 
     def categorical(
         self, p: ArrayLike, shape: Shape = None, *, logits: bool = False
@@ -118,11 +110,9 @@ class Decoder(Coder):
         `shape` is that of the symbols returned. It is needed unless `p` has a row for each.
         `logits` tells whether `p` holds logits.
         """
-        step = CategoricalStep(shape, p=p)
-        quick = step.count * step.symbols <= QUICK_CATEGORICAL
-        arguments = step.symbols, flag(logits, "logits"), address(step.sample), step.count
-        self._step(library.rcc_decoder_categorical_with, step, quick, *arguments)
-        return step.result()
+        step = by_row("categorical", shape, p=p)
+        step.arguments["logits"] = flag(logits, "logits")
+        return self._symbols(step)
 
     def index(self, count: int | None = None) -> int:
         """Reads a step of `Encoder.index`, which must have had the same `count`."""
@@ -163,16 +153,16 @@ def decode_gaussian(
     The message does not hold the sample's `shape`. That and the other arguments are those of
     `Decoder` and of its `gaussian`.
     """
-    convert, step = converter(like), GaussianStep(shape, like, p_mean=p_mean, p_std=p_std)
+    convert, step = converter(like), gaussian(shape, like, p_mean=p_mean, p_std=p_std)
     try:
-        if step.count <= QUICK_ELEMENTS:
+        if step.sample.size <= QUICK_ELEMENTS:
             settings = options(threads, check, any_prior=any_prior)
-            inputs = settings, seed_number(seed), *_borrow(data), *step.views
-            outputs = address(step.sample), step.count
+            inputs = settings, seed_number(seed), *_borrow(data), *step.arguments.values()
+            outputs = address(step.sample), step.sample.size
             call(library.rcc_decode_gaussian, *inputs, *outputs, locate=step.locate)
         else:
             decoder = Decoder(data, seed, threads, check=check, any_prior=any_prior)
-            decoder._gaussian(step)
+            decoder._step(step)
             decoder.finish()
     except StepsError as error:
         if shape is not None:

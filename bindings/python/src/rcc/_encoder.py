@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Seed, flag, integer, seed_number
-from ._coder import QUICK_CATEGORICAL, QUICK_ELEMENTS, Coder, Loan, options
+from ._coder import QUICK_ELEMENTS, Coder, Loan, options
 from ._convert import real
 from ._like import Like, converter
-from ._native import Handle, call, library, named
-from ._steps import BernoulliStep, CategoricalStep, GaussianStep, address
+from ._native import Handle, call, library
+from ._steps import BOOL, Step, address, by_element, by_row, gaussian
 
 _FIRST_CAPACITY = 1024
 _FirstBuffer = ctypes.c_char * _FIRST_CAPACITY
@@ -57,7 +57,7 @@ class Encoder(Coder):
     >>> data = encoder.finish()
     """
 
-    _name = "encoder"
+    _name, _step_function, _reports = "encoder", library.rcc_encoder_step, (None, None)
     _final_totals: dict[str, float] | None = None
 
     def __init__(
@@ -117,18 +117,14 @@ class Encoder(Coder):
         the message's header nor its check, and the decoder needs to know nothing of them.
         """
         convert = converter(like)
-        step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+        step = gaussian(None, None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
         return cast(Like, self._deliver(convert, self._gaussian(step, bits)))
 
-    def _gaussian(self, step: GaussianStep, bits: int | None) -> NDArray[np.float64]:
-        outputs = address(step.sample), step.count, None
+    def _gaussian(self, step: Step, bits: int | None) -> NDArray[np.float64]:
         if bits is None:
-            quick = step.count <= self._quick_elements
-            self._step(library.rcc_encoder_gaussian, step, quick, *outputs)
-        else:
-            quick, bits = _TRIALS * step.count <= self._quick_elements, integer(bits, "bits")
-            self._step(library.rcc_encoder_gaussian_within, step, quick, bits, *outputs)
-        return step.sample
+            return self._step(step)
+        step.arguments["bits"] = integer(bits, "bits")
+        return self._step(step, _TRIALS * step.sample.size <= self._quick_elements)
 
     def bernoulli(self, q: ArrayLike, p: ArrayLike) -> NDArray[np.bool_]:
         """Sends independent bits, such as a mask, that are one with the probabilities `q`, given
@@ -136,10 +132,7 @@ class Encoder(Coder):
 
         Returns the bits that the decoder will get, in the shape to which the two broadcast.
         """
-        step = BernoulliStep(None, q=q, p=p)
-        quick, outputs = step.count <= self._quick_elements, (address(step.sample), step.count)
-        self._step(library.rcc_encoder_bernoulli, step, quick, *outputs, None)
-        return step.sample
+        return self._step(by_element("bernoulli", BOOL, None, None, q=q, p=p))
 
     def categorical(
         self,
@@ -171,15 +164,11 @@ class Encoder(Coder):
         Returns:
             The symbols that the decoder will get, from 0, of shape (...).
         """
-        number = named("CATEGORICAL", method)
-        limit = 0 if candidates is None else integer(candidates, "candidates", 1)
-        step = CategoricalStep(None, q=q, p=p)
-        search = {"auto": 0, "steered": 256}.get(method, limit or 1 << 26)
-        quick = step.count * (step.symbols + search) <= QUICK_CATEGORICAL
-        settings = number, limit, flag(logits, "logits"), real(tolerance, "tolerance")
-        arguments = step.symbols, *settings, address(step.sample), step.count
-        self._step(library.rcc_encoder_categorical_with, step, quick, *arguments)
-        return step.result()
+        limit = None if candidates is None else integer(candidates, "candidates", 1)
+        step = by_row("categorical", None, q=q, p=p)
+        step.arguments.update(method=str(method), candidates=limit, logits=flag(logits, "logits"))
+        step.arguments["tolerance"] = real(tolerance, "tolerance")
+        return self._symbols(step, {"auto": 0, "steered": 256}.get(str(method), limit or 1 << 26))
 
     def index(self, index: int, count: int | None = None) -> None:
         """Sends an integer from 0, such as the index that `select` chose.
@@ -248,11 +237,11 @@ def encode_gaussian(
     """
     convert = converter(like)
     settings, seed = options(threads, check, method, effort), seed_number(seed)
-    step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
-    if bits is None and step.count <= _FIRST_CAPACITY // 16:
+    step = gaussian(None, None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+    if bits is None and step.sample.size <= _FIRST_CAPACITY // 16:
         # A tiny tensor is worth a try in one call. The way below deals with any failure.
         buffer, length, kl_bits = _FirstBuffer(), c_size_t(), c_double()
-        inputs = settings, seed, *step.views, address(step.sample), step.count
+        inputs = settings, seed, *step.arguments.values(), address(step.sample), step.sample.size
         outputs = byref(kl_bits), buffer, _FIRST_CAPACITY, byref(length)
         if not library.rcc_encode_gaussian(*inputs, *outputs, None):
             data = buffer.raw[: length.value]

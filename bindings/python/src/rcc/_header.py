@@ -23,7 +23,7 @@ TYPES: dict[str, Any] = {
     "void": None,
     "char *": ctypes.c_char_p,
     "rcc_status": ctypes.c_int32,
-    "rcc_log_ratios": ctypes.c_void_p,
+    **dict.fromkeys(re.findall(r"\(\*(rcc_\w+)\)", _CODE), ctypes.c_void_p),
     **{name: getattr(ctypes, f"c_{name}") for name in ("bool", "int", "double", "size_t")},
     **{f"{name}_t": getattr(ctypes, f"c_{name}") for name in ("int32", "uint32", "uint64")},
 }

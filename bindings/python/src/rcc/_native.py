@@ -26,13 +26,20 @@ Locate = Callable[[str, int], tuple[int, ...]]
 """Gives the coordinates, in the named array, of an element or row of a step."""
 
 
-def call(function: Any, *arguments: object, locate: Locate | None = None) -> None:
-    """Calls a function that returns a status, and raises its error."""
+def call(
+    function: Any,
+    *arguments: object,
+    locate: Locate | None = None,
+    failures: list[BaseException] | None = None,
+) -> None:
+    """Calls a function that returns a status, and raises its error, or that of its callbacks."""
     error = c_void_p()
     status = function(*arguments, byref(error))
     if not status:
         return
     try:
+        if failures:
+            raise failures.pop()
         raise _refusal(_ERRORS.get(status, errors.InternalError), error, locate)
     finally:
         library.rcc_error_free(error)

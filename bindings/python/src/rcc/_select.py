@@ -1,8 +1,8 @@
 """Selectors and shared randomness, for distributions of the caller's own."""
 
-import ctypes
 import math
 from collections.abc import Callable
+from ctypes import byref, c_size_t, c_uint64
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Seed, describe, integer, seed_number
-from ._callback import callback
-from ._convert import real, reals
+from ._callback import answer, callback
+from ._convert import real
 from ._header import RCC, TYPES
 from ._native import call, library, named
 from ._steps import MAX_ELEMENTS, address, allocate, within
-from .errors import ArgumentError, Error
+from .errors import ArgumentError
 
 CKey = TYPES["rcc_key"]
 
@@ -115,21 +115,11 @@ def select(
     candidates = most if candidates is None else integer(candidates, "candidates")
     bound = -math.inf if log_w_min is None else real(log_w_min, "log_w_min")
 
-    def fill(_: int, first: int, out: int, count: int) -> None:
-        name = f"log_ratios({first}, {count})"
-        values = reals(log_ratios(first, count), name).astype(np.float64, "C", copy=False)
-        if values.shape != (count,):
-            raise ArgumentError(f"{name} has shape {values.shape}, but must have ({count},)")
-        ctypes.memmove(out, address(values), values.nbytes)
+    def fill(first: int, out: int, count: int) -> None:
+        answer(log_ratios(first, count), f"log_ratios({first}, {count})", out, count)
 
     found = TYPES["rcc_choice"]()
     failures: list[BaseException] = []
-    try:
-        call(*rule, candidates, bound, callback(fill, failures), None, ctypes.byref(found))
-    except Error:
-        # A failure leaves its batch unfilled, which the search refuses.
-        if not failures:
-            raise
-    if failures:
-        raise failures.pop()
+    batches = callback(fill, (c_uint64, c_size_t, c_size_t), failures)
+    call(*rule, candidates, bound, batches, None, byref(found), failures=failures)
     return Choice(found.index, found.iterations, found.exact, found.hit_limit)

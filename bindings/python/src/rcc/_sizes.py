@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._coder import options
 from ._native import call, library
-from ._steps import GaussianStep, address
+from ._steps import address, gaussian
 
 
 def kl_bits(
@@ -18,8 +18,9 @@ def kl_bits(
     >>> kl_bits(q_mean=[0.0, 2.0], q_std=1.0).round(2).tolist()
     [0.0, 2.89]
     """
-    step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
-    call(library.rcc_kl_bits, *step.views, address(step.sample), step.count, locate=step.locate)
+    step = gaussian(None, None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+    arguments = *step.arguments.values(), address(step.sample), step.sample.size
+    call(library.rcc_kl_bits, *arguments, locate=step.locate)
     return step.sample
 
 
@@ -39,7 +40,6 @@ def estimate_bits(
     The method "orc" has no estimate.
     """
     settings, bits = options(threads, check, method, effort), c_double()
-    step = GaussianStep(None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
-    arguments = settings, *step.views, step.count, byref(bits)
-    call(library.rcc_estimate_bits, *arguments, locate=step.locate)
+    step = gaussian(None, None, q_mean=q_mean, q_std=q_std, p_mean=p_mean, p_std=p_std)
+    step.call(library.rcc_step_estimate, (settings,), (step.sample.size, byref(bits)))
     return bits.value

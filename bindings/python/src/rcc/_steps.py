@@ -1,23 +1,27 @@
-"""Lays the arrays of a step out for C, broadcast as NumPy does."""
+"""A step of any kind as C takes it, with its arrays broadcast as NumPy does."""
 
 import contextlib
+import functools
 import math
-from ctypes import addressof, c_char
+from collections.abc import Callable
+from ctypes import addressof, c_char, c_double, c_size_t
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arguments import dimensions
+from ._callback import answer, callback
 from ._convert import FLOAT64, Index, Reals, reals
 from ._header import RCC, TYPES
+from ._native import Handle, call, library
 from .errors import ArgumentError, LimitError
 
 Array = TYPES["rcc_array"]
 SCALAR, FLOATS, DOUBLES = RCC["ARRAY_SCALAR"], RCC["ARRAY_FLOATS"], RCC["ARRAY_DOUBLES"]
 MAX_ELEMENTS, MAX_ROWS = RCC["MAX_ELEMENTS"], RCC["MAX_ROWS"]
 
-_UINT32, _INT64 = np.dtype(np.uint32), np.dtype(np.int64)
+BOOL, UINT32, INT64 = np.dtype(np.bool_), np.dtype(np.uint32), np.dtype(np.int64)
 _first_byte: Any = c_char.from_buffer
 
 
@@ -63,7 +67,7 @@ def _repeats(array: Reals, axes: int) -> bool:
     return all(size == 1 or (size and not step) for size, step in pairs)
 
 
-def _broadcast(shapes: dict[str, Index], shape: object, of: str = "shape") -> Index:
+def broadcast(shapes: dict[str, Index], shape: object, of: str = "shape") -> Index:
     """The shape of a step: the caller's, to which all of `shapes` must stretch, or else theirs."""
     wanted = None if shape is None else dimensions(shape)
     distinct = {*shapes.values(), wanted or ()} - {()}
@@ -79,97 +83,111 @@ def _broadcast(shapes: dict[str, Index], shape: object, of: str = "shape") -> In
     raise ArgumentError(f"{listed}: they do not broadcast {goal}")
 
 
-class Step:
-    """A step as C takes it: `views` of the inputs, and room for `count` values in `sample`."""
+Function = Callable[[int, NDArray[np.float64]], object]
+"""`function(first, x)` gives the function of element `first + i` at `x[i]`, for each i."""
 
-    __slots__ = ("_shapes", "count", "sample", "views")
-    _shapes: dict[str, Index]
-    count: int
-    sample: NDArray[Any]
-    views: list[Any]
+
+class Step:
+    """A kind of step, its arguments by name, and room for its sample.
+
+    An argument is an rcc_array, a float, an int, a str or a `Function`. None leaves it out.
+    `shapes` holds the shape that the caller gave each array of elements or rows, for errors to name.
+    """
+
+    __slots__ = ("arguments", "kind", "sample", "shapes")
+
+    def __init__(
+        self, kind: str, sample: NDArray[Any], shapes: dict[str, Index], arguments: dict[str, Any]
+    ) -> None:
+        self.kind, self.sample, self.shapes, self.arguments = kind, sample, shapes, arguments
+
+    def call(self, function: Any, before: tuple[Any, ...], after: tuple[Any, ...]) -> None:
+        """Calls a function that takes an rcc_step between the arguments `before` and `after`."""
+        step = Handle(library.rcc_step_new, library.rcc_step_free, self.kind.encode())
+        failures: list[BaseException] = []
+        callbacks = []
+        for name, value in self.arguments.items():
+            if type(value) is Array:
+                setting = library.rcc_step_set_array, value
+            elif value is None:
+                continue
+            elif isinstance(value, float):
+                setting = library.rcc_step_set_array, Array(SCALAR, None, 0, value)
+            elif isinstance(value, int):
+                setting = library.rcc_step_set_integer, value
+            elif isinstance(value, str):
+                setting = library.rcc_step_set_text, value.encode("unicode_escape")
+            else:
+                callbacks.append(_callback(value, name, failures))
+                call(library.rcc_step_set_function, step, name.encode(), callbacks[-1], None)
+                continue
+            # A setter seldom fails, and `call` would take longer than it does.
+            if setting[0](step, name.encode(), setting[1], None):
+                call(setting[0], step, name.encode(), setting[1])
+        call(function, *before, step, *after, locate=self.locate, failures=failures)
 
     def locate(self, name: str, place: int) -> Index:
         """Where an input holds the element or row that has this place in the step."""
-        own, shape = self._shapes[name], self.sample.shape
+        own, shape = self.shapes.get(name, self.sample.shape), self.sample.shape
         index = np.unravel_index(place, [size or 1 for size in shape])[len(shape) - len(own) :]
         return tuple(int(at) if size > 1 else 0 for at, size in zip(index, own, strict=True))
 
 
-class ElementStep(Step):
-    """A value for each element. One number, however it is broadcast, is passed as a scalar.
+def _callback(function: Function, name: str, failures: list[BaseException]) -> Any:
+    def fill(first: int, x: int, out: int, count: int) -> None:
+        answer(function(first, np.array((c_double * count).from_address(x))), name, out, count)
+
+    return callback(fill, (c_size_t,) * 4, failures)
+
+
+def by_element(kind: str, dtype: np.dtype[Any], shape: object, like: Any, **values: Any) -> Step:
+    """A step with a value for each element. One number, however it is broadcast, is a scalar.
 
     A decoder that has no `shape` takes that of `like`, if its arrays stretch to it.
     """
-
-    __slots__ = ()
-    _dtype: np.dtype[Any]
-
-    def __init__(self, shape: object, like: Any = None, **values: Any) -> None:
-        shapes: dict[str, Index] = {}
-        for name, value in values.items():
-            if type(value) is float:
-                shapes[name] = ()
-            else:
-                values[name] = array = reals(value, name)
-                shapes[name] = array.shape
-        self._shapes, joint = shapes, _broadcast(shapes, shape)
-        if like is not None and shape is None:
-            with contextlib.suppress(ArgumentError):
-                joint = _broadcast(shapes, tuple(like.shape))
-        self.count = count = within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
-        self.sample = allocate(joint, self._dtype)
-        self.views = views = []
-        for value in values.values():
-            if type(value) is float:
-                views.append(Array(SCALAR, None, 0, value))
-            elif value.size == 1 or (0 in value.strides and _repeats(value, value.ndim)):
-                views.append(Array(SCALAR, None, 0, value.item(0)))
-            else:
-                views.append(contiguous(value, joint, count))
+    shapes: dict[str, Index] = {}
+    for name, value in values.items():
+        if type(value) is float:
+            shapes[name] = ()
+        else:
+            values[name] = array = reals(value, name)
+            shapes[name] = array.shape
+    joint = broadcast(shapes, shape)
+    if like is not None and shape is None:
+        with contextlib.suppress(ArgumentError):
+            joint = broadcast(shapes, tuple(like.shape))
+    count = within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
+    sample = allocate(joint, dtype)
+    for name, value in values.items():
+        if type(value) is float:
+            values[name] = Array(SCALAR, None, 0, value)
+        elif value.size == 1 or (0 in value.strides and _repeats(value, value.ndim)):
+            values[name] = Array(SCALAR, None, 0, value.item(0))
+        else:
+            values[name] = contiguous(value, joint, count)
+    return Step(kind, sample, shapes, values)
 
 
-class GaussianStep(ElementStep):
-    """Means and deviations."""
-
-    __slots__ = ()
-    _dtype = FLOAT64
+gaussian = functools.partial(by_element, "gaussian", FLOAT64)
 
 
-class BernoulliStep(ElementStep):
-    """Probabilities of a one."""
-
-    __slots__ = ()
-    _dtype = np.dtype(np.bool_)
-
-
-class CategoricalStep(Step):
-    """Rows of probabilities or logits. A row that serves every sample is passed once."""
-
-    __slots__ = ("_wide", "symbols")
-
-    def __init__(self, shape: object, **values: object) -> None:
-        arrays = {name: reals(value, name) for name, value in values.items()}
-        for name, array in arrays.items():
-            if not array.ndim:
-                raise ArgumentError(f"{name} is one number, but needs a last axis of symbols")
-        self.symbols = within(arrays["p"].shape[-1], MAX_ROWS, "the number of symbols")
-        for name, array in arrays.items():
-            if array.shape[-1] != self.symbols:
-                sizes = f"{name} has {array.shape[-1]} symbols, but p has {self.symbols}"
-                raise ArgumentError(f"{sizes} (their shapes: {array.shape}, {arrays['p'].shape})")
-        self._shapes = {name: array.shape[:-1] for name, array in arrays.items()}
-        joint = _broadcast(self._shapes, shape, "rows of shape")
-        self.count = within(math.prod(joint), MAX_ROWS, "the number of rows")
-        # Both come first, so that no symbols are lost for want of memory once the step is made.
-        self.sample, self._wide = allocate(joint, _UINT32), allocate(joint, _INT64)
-        self.views = [self._view(array, joint) for array in arrays.values()]
-
-    def result(self) -> NDArray[np.int64]:
-        """The symbols, in the type that NumPy and torch index with."""
-        self._wide[...] = self.sample
-        return self._wide
-
-    def _view(self, array: Reals, shape: Index) -> Any:
+def by_row(kind: str, shape: object, **values: Any) -> Step:
+    """A step with a row of `symbols` values for each symbol. A row for all is passed once."""
+    arrays = {name: reals(value, name) for name, value in values.items()}
+    for name, array in arrays.items():
+        if not array.ndim:
+            raise ArgumentError(f"{name} is one number, but needs a last axis of symbols")
+    symbols = within(arrays["p"].shape[-1], MAX_ROWS, "the number of symbols")
+    for name, array in arrays.items():
+        if array.shape[-1] != symbols:
+            sizes = f"{name} has {array.shape[-1]} symbols, but p has {symbols}"
+            raise ArgumentError(f"{sizes} (their shapes: {array.shape}, {arrays['p'].shape})")
+    shapes = {name: array.shape[:-1] for name, array in arrays.items()}
+    joint = broadcast(shapes, shape, "rows of shape")
+    count = within(math.prod(joint), MAX_ROWS, "the number of rows")
+    for name, array in arrays.items():
         if _repeats(array, array.ndim - 1):
-            return contiguous(array[(0,) * (array.ndim - 1)], (self.symbols,), self.symbols)
-        return contiguous(array, (*shape, self.symbols), self.count * self.symbols)
+            values[name] = contiguous(array[(0,) * (array.ndim - 1)], (symbols,), symbols)
+        else:
+            values[name] = contiguous(array, (*joint, symbols), count * symbols)
+    return Step(kind, allocate(joint, UINT32), shapes, {**values, "symbols": symbols})

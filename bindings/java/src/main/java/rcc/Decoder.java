@@ -56,6 +56,19 @@ public final class Decoder extends Resource {
     private static native long copyDecoder(long decoder);
 
     /**
+     * Reads a step of any kind.
+     *
+     * @param <T> the type of its sample
+     * @param step the kind, the size and the prior's arguments
+     * @return the encoder's sample
+     */
+    public <T> T step(Step<T> step) {
+        return handle.call(decoder -> step.type.cast(readStep(decoder, step)));
+    }
+
+    private static native Object readStep(long decoder, Step<?> step);
+
+    /**
      * Reads a Gaussian step with as many elements as the prior's arrays, or one if it has none.
      *
      * @param prior the encoder's prior
@@ -73,10 +86,8 @@ public final class Decoder extends Resource {
      * @return the encoder's sample
      */
     public double[] gaussian(Gaussian prior, int count) {
-        return handle.call(decoder -> readGaussian(decoder, prior.mean(), prior.std(), count));
+        return step(Step.gaussian(prior, count));
     }
-
-    private static native double[] readGaussian(long decoder, Values mean, Values std, int count);
 
     /**
      * Reads a Bernoulli step with as many bits as the prior, or one if it is a scalar.
@@ -96,10 +107,8 @@ public final class Decoder extends Resource {
      * @return the encoder's bits
      */
     public boolean[] bernoulli(Values p, int count) {
-        return handle.call(decoder -> readBernoulli(decoder, p, count));
+        return step(Step.bernoulli(p, count));
     }
-
-    private static native boolean[] readBernoulli(long decoder, Values p, int count);
 
     /**
      * Reads a categorical step with as many rows as the prior.
@@ -134,11 +143,8 @@ public final class Decoder extends Resource {
      * @return the encoder's symbols
      */
     public int[] categorical(Values p, int symbols, int rows, boolean logits) {
-        return handle.call(decoder -> readCategorical(decoder, p, symbols, rows, logits));
+        return step(Step.categorical(p, symbols, rows, logits));
     }
-
-    private static native int[] readCategorical(
-            long decoder, Values p, int symbols, int rows, boolean logits);
 
     /** {@return what {@link Encoder#key} gave before the step that comes next} */
     public Key key() {
@@ -153,10 +159,8 @@ public final class Decoder extends Resource {
      * @return the index
      */
     public long index() {
-        return handle.call(Decoder::readIndex);
+        return step(Step.index())[0];
     }
-
-    private static native long readIndex(long decoder);
 
     /**
      * Reads a step of {@link Encoder#index(long, long)}.
@@ -165,10 +169,8 @@ public final class Decoder extends Resource {
      * @return the index
      */
     public long index(long count) {
-        return handle.call(decoder -> readUniformIndex(decoder, count));
+        return step(Step.index().with("count", count))[0];
     }
-
-    private static native long readUniformIndex(long decoder, long count);
 
     /**
      * Reads an {@link Encoder#checkpoint}.

@@ -1,7 +1,5 @@
 package rcc;
 
-import java.util.function.LongFunction;
-
 /**
  * Writes a sequence of steps into one message. Every step gets fresh randomness, and its prior may
  * depend on the samples before it. A refused step leaves the encoder as it was.
@@ -45,6 +43,25 @@ public final class Encoder extends Resource {
     private static native long copyEncoder(long encoder);
 
     /**
+     * Sends a step of any kind.
+     *
+     * @param <T> the type of its sample
+     * @param step the kind, the size and the arguments
+     * @return the sample that the decoder will get
+     */
+    public <T> T step(Step<T> step) {
+        return handle.call(encoder -> {
+            Object sample = writeStep(encoder, step);
+            // The sums are noted for those who ask meanwhile or later.
+            klBits = klBits(encoder);
+            deliveredBits = deliveredBits(encoder);
+            return step.type.cast(sample);
+        });
+    }
+
+    private static native Object writeStep(long encoder, Step<?> step);
+
+    /**
      * Sends a sample with as many elements as the arrays have, or one if all four are scalars.
      *
      * @param target what the sample follows
@@ -64,8 +81,7 @@ public final class Encoder extends Resource {
      * @return the sample that the decoder will get
      */
     public double[] gaussian(Gaussian target, Gaussian prior, int count) {
-        return step(encoder -> writeGaussian(
-                encoder, target.mean(), target.std(), prior.mean(), prior.std(), false, 0, count));
+        return step(Step.gaussian(target, prior, count));
     }
 
     /**
@@ -81,12 +97,8 @@ public final class Encoder extends Resource {
      * @throws ArgumentException that names the least budget, if this one is too small for any step
      */
     public double[] gaussianWithin(Gaussian target, Gaussian prior, long bits, int count) {
-        return step(encoder -> writeGaussian(
-                encoder, target.mean(), target.std(), prior.mean(), prior.std(), true, bits, count));
+        return step(Step.gaussian(target, prior, count).with("bits", bits));
     }
-
-    private static native double[] writeGaussian(long encoder, Values qMean, Values qStd,
-            Values pMean, Values pStd, boolean limited, long bits, int count);
 
     /**
      * Sends as many independent bits as the arrays have, or one if both are scalars.
@@ -108,10 +120,8 @@ public final class Encoder extends Resource {
      * @return the bits that the decoder will get
      */
     public boolean[] bernoulli(Values q, Values p, int count) {
-        return step(encoder -> writeBernoulli(encoder, q, p, count));
+        return step(Step.bernoulli(p, count).with("q", q));
     }
-
-    private static native boolean[] writeBernoulli(long encoder, Values q, Values p, int count);
 
     /**
      * Sends one symbol for each row of the longer array, exactly and without a search.
@@ -155,11 +165,8 @@ public final class Encoder extends Resource {
      */
     public int[] categorical(
             Values q, Values p, int symbols, int rows, CategoricalOptions options) {
-        return step(encoder -> writeCategorical(encoder, q, p, symbols, rows, options));
+        return step(Step.categorical(q, p, symbols, rows, options));
     }
-
-    private static native int[] writeCategorical(
-            long encoder, Values q, Values p, int symbols, int rows, CategoricalOptions options);
 
     /** {@return the shared randomness of the step that comes next} It is for {@link Rcc#select}. */
     public Key key() {
@@ -174,10 +181,8 @@ public final class Encoder extends Resource {
      * @param index 64 bits, taken as unsigned
      */
     public void index(long index) {
-        handle.run(encoder -> writeIndex(encoder, index));
+        step(Step.index().put("index", index));
     }
-
-    private static native void writeIndex(long encoder, long index);
 
     /**
      * Sends an index in log2(count) bits.
@@ -186,10 +191,8 @@ public final class Encoder extends Resource {
      * @param count the number of possible indices
      */
     public void index(long index, long count) {
-        handle.run(encoder -> writeUniformIndex(encoder, index, count));
+        step(Step.index().with("index", index).with("count", count));
     }
-
-    private static native void writeUniformIndex(long encoder, long index, long count);
 
     /**
      * Adds at most three bytes that vouch for the steps so far, even if the message is cut later on.
@@ -224,16 +227,6 @@ public final class Encoder extends Resource {
     }
 
     private static native double deliveredBits(long encoder);
-
-    /** Runs a step that has a target, and notes the sums for those who ask meanwhile or later. */
-    private <T> T step(LongFunction<T> work) {
-        return handle.call(encoder -> {
-            T sample = work.apply(encoder);
-            klBits = klBits(encoder);
-            deliveredBits = deliveredBits(encoder);
-            return sample;
-        });
-    }
 
     /** {@return the whole message for the steps so far} More steps may follow. */
     public byte[] message() {

@@ -131,10 +131,7 @@ public final class Rcc {
      */
     public static List<Encoded> encodeBatch(
             Gaussian target, Gaussian prior, long seed, int items, int count, Options options) {
-        var results = new ArrayList<Encoded>();
-        writeBatch(target.mean(), target.std(), prior.mean(), prior.std(), false, 0, seed, items,
-                count, options, results);
-        return results;
+        return encodeBatch(Step.gaussian(target, prior, count), seed, items, options);
     }
 
     /**
@@ -152,15 +149,28 @@ public final class Rcc {
      */
     public static List<Encoded> encodeBatchWithin(Gaussian target, Gaussian prior, long bits,
             long seed, int items, int count, Options options) {
+        var step = Step.gaussian(target, prior, count).with("bits", bits);
+        return encodeBatch(step, seed, items, options);
+    }
+
+    /**
+     * Writes a batch of any kind of step whose sample is real.
+     *
+     * @param step one item's size, and the arrays of all
+     * @param seed any 64 bits, but different for each batch
+     * @param items the number of items
+     * @param options the settings
+     * @return each item's message and sample
+     */
+    public static List<Encoded> encodeBatch(
+            Step<double[]> step, long seed, int items, Options options) {
         var results = new ArrayList<Encoded>();
-        writeBatch(target.mean(), target.std(), prior.mean(), prior.std(), true, bits, seed, items,
-                count, options, results);
+        writeBatch(step, seed, items, options, results);
         return results;
     }
 
-    private static native void writeBatch(Values qMean, Values qStd, Values pMean, Values pStd,
-            boolean limited, long bits, long seed, int items, int count, Options options,
-            List<Encoded> results);
+    private static native void writeBatch(
+            Step<?> step, long seed, int items, Options options, List<Encoded> results);
 
     /**
      * Reads and checks the messages of {@link #encodeBatch}.
@@ -175,14 +185,28 @@ public final class Rcc {
      */
     public static double[][] decodeBatch(
             List<byte[]> data, Gaussian prior, long seed, int count, Options options) {
+        return decodeBatch(data, Step.gaussian(prior, count), seed, options);
+    }
+
+    /**
+     * Reads and checks a batch of any kind of step whose sample is real.
+     *
+     * @param data every item's message, in order
+     * @param step one item's size, and the prior's arrays of all
+     * @param seed the encoder's seed
+     * @param options the settings
+     * @return each item's sample, bit for bit
+     */
+    public static double[][] decodeBatch(
+            List<byte[]> data, Step<double[]> step, long seed, Options options) {
         byte[][] messages = data.toArray(byte[][]::new);
         double[][] results = new double[messages.length][];
-        readBatch(messages, prior.mean(), prior.std(), seed, count, options, results);
+        readBatch(messages, step, seed, options, results);
         return results;
     }
 
-    private static native void readBatch(byte[][] data, Values pMean, Values pStd, long seed,
-            int count, Options options, double[][] results);
+    private static native void readBatch(
+            byte[][] data, Step<?> step, long seed, Options options, double[][] results);
 
     /**
      * {@return KL(target||prior) of each element, in bits, without encoding}
@@ -207,12 +231,17 @@ public final class Rcc {
      * @param options the settings
      */
     public static double estimateBits(Gaussian target, Gaussian prior, Options options) {
-        int count = count(target, prior);
-        return estimate(target.mean(), target.std(), prior.mean(), prior.std(), count, options);
+        return estimateBits(Step.gaussian(target, prior, count(target, prior)), options);
     }
 
-    private static native double estimate(
-            Values qMean, Values qStd, Values pMean, Values pStd, int count, Options options);
+    /**
+     * {@return about how many bits a message of this step alone would take} A Gaussian step is not
+     * searched for that; any other is encoded once.
+     *
+     * @param step a step of any kind
+     * @param options the settings
+     */
+    public static native double estimateBits(Step<?> step, Options options);
 
     /**
      * Chooses, among candidates drawn from a prior p, one that follows a target q.

@@ -1,0 +1,41 @@
+package rcc;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static rcc.Support.refused;
+
+import org.junit.Test;
+
+public class StepTest {
+    private static final Values Q = Values.of(0.7);
+    private static final Values P = Values.of(0.5);
+    private static final Step<boolean[]> PRIOR =
+            Step.of("bernoulli", boolean[].class, 5000).with("p", P);
+
+    @Test
+    public void aStepByItsNamesIsTheTypedOne() {
+        try (var encoder = new Encoder(7); var typed = new Encoder(7)) {
+            boolean[] sent = encoder.step(PRIOR.with("q", Q));
+            assertArrayEquals(typed.bernoulli(Q, P, 5000), sent);
+            assertArrayEquals(typed.message(), encoder.message());
+            assertEquals(encoder.bits(), Rcc.estimateBits(PRIOR.with("q", Q), Options.DEFAULT), 60);
+            try (var decoder = new Decoder(encoder.finish(), 7)) {
+                assertArrayEquals(sent, decoder.step(PRIOR));
+                decoder.finish();
+            }
+        }
+    }
+
+    @Test
+    public void wrongNamesAndTypesAddNothingToTheMessage() {
+        try (var encoder = new Encoder(7); var empty = new Encoder(7)) {
+            var ints = Step.of("bernoulli", int[].class, 1).with("q", Q).with("p", P);
+            refused(ArgumentException.class, "int[] cannot hold", () -> encoder.step(ints));
+            refused(ArgumentException.class, "needs q", () -> encoder.step(PRIOR));
+            refused(ArgumentException.class, "has no", () -> encoder.step(PRIOR.with("bits", 9)));
+            refused(ArgumentException.class, "q must be an array",
+                    () -> encoder.step(PRIOR.with("q", (element, x) -> x)));
+            assertArrayEquals(empty.finish(), encoder.finish());
+        }
+    }
+}
