@@ -1,14 +1,18 @@
 """format-bernoulli.md."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
+from math import ldexp
 from operator import add
 
 from coder import Coder
-from models import AdaptiveBit, AdaptiveChoice
+from models import AdaptiveBit, AdaptiveChoice, AdaptiveInteger, rare
 from portable import normal_quantile
-from streams import Purpose, Tile, runs
+from streams import Hashed, Purpose, Tile, runs
 from trellis import Trellis
+
+# The bit of element i under the probability p.
+Test = Callable[[int, float], bool]
 
 
 class Bits:
@@ -19,7 +23,16 @@ class Bits:
         self.STAGES = AdaptiveChoice(coder, [8] + [1] * 11, 8)
         self.ANY = [AdaptiveBit(coder, 0, 0), AdaptiveBit(coder, 7, 0)]
         self.FLIP = [AdaptiveBit(coder, 0, 0), AdaptiveBit(coder, 0, 0)]
-        self.trellis = Trellis(coder, effort)
+        self.NEW_LEVEL = AdaptiveBit(coder, 3, 0)
+        self.UNKNOWNS = rare(coder, AdaptiveInteger(coder))
+        self.coder, self.trellis = coder, Trellis(coder, effort)
+        self.level, self.t = 89, 0.0
+
+    def read_tolerance(self) -> None:
+        if self.coder.version > 2:
+            if self.NEW_LEVEL():
+                self.level = self.coder.raw(8)
+            self.t = ldexp(8 + self.level % 8, self.level // 8 - 34) if self.level else 0
 
     def vector(self, seed: int, step: int, digit: int, p: Sequence[float]) -> list[int]:
         size = 131072 << (self.DOUBLINGS() if len(p) > 131072 else 0)
@@ -30,27 +43,31 @@ class Bits:
 
     def tile(self, tile: Tile, p: Sequence[float]) -> list[int]:
         J = [0, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64][self.STAGES()]
-        bit = drawn(tile, p) if J == 0 else self.steered(tile, p, J)
+        test = drawn(tile, len(p)) if J == 0 else self.steered(tile, len(p), J)
+        bit = [int(test(i, chance)) for i, chance in enumerate(p)]
         k = min(J, 1)
         for block in runs(range(len(p)), 8192):
             if self.ANY[k]():
                 for i in block:
                     bit[i] ^= self.FLIP[k]()
+        if self.t > 0:
+            y = [self.coder.raw(1) for _ in range(self.UNKNOWNS())]
+            for i, chance in enumerate(p):
+                if test(i, chance - self.t) != test(i, chance + self.t):
+                    bit[i] = lookup(tile, y, i)
         return bit
 
-    def steered(self, tile: Tile, p: Sequence[float], J: int) -> list[int]:
+    def steered(self, tile: Tile, n: int, J: int) -> Test:
         schedule = [
             ((units(J - j) - units(J - j - 1)) / units(J), units(J - j - 1) / units(J))
             for j in range(J)
         ]
-        x = self.trellis.stages(tile, len(p), schedule, exact=True)
-        return [
-            int(value > -normal_quantile(min(max(chance, 2**-53), 1 - 2**-53)))
-            for value, chance in zip(x, p, strict=True)
-        ]
+        x = self.trellis.stages(tile, n, schedule, exact=True)
+        return lambda i, p: x[i] > -normal_quantile(min(max(p, 2**-53), 1 - 2**-53))
 
     def symbols(self, seed: int, step: int, weights: Sequence[list[float]], V: int) -> list[int]:
         """The rows of the method `steered`."""
+        self.read_tolerance()
         symbol = [0] * len(weights)
         for d in reversed(range((V - 1).bit_length())):
             p = []
@@ -63,9 +80,16 @@ class Bits:
         return symbol
 
 
-def drawn(tile: Tile, p: Sequence[float]) -> list[int]:
+def drawn(tile: Tile, n: int) -> Test:
     s = tile.stream(0, Purpose.CANDIDATES)
-    return [int(s.uniform() < chance) for chance in p]
+    u = [s.uniform() for _ in range(n)]
+    return lambda i, p: u[i] < p
+
+
+def lookup(tile: Tile, y: list[int], i: int) -> int:
+    words, width = Hashed(tile.stream(1, Purpose.CHECK)), min(len(y), 128)
+    first = words.word(5 * i + 4) * (len(y) - width + 1) >> 32
+    return sum(y[first + j] & words.word(5 * i + j // 32) >> j % 32 for j in range(width)) % 2
 
 
 def units(k: int) -> int:

@@ -1,4 +1,4 @@
-"""Decodes every test vector with the reference decoder: `python3 reference/check.py`."""
+"""Decodes the test vectors with the reference decoder: `python3 reference/check.py ["v3/*"]`."""
 
 import struct
 import sys
@@ -60,6 +60,9 @@ def decode_step(decoder: Decoder, kind: str, step: Keys) -> bytes:
         case "checkpoint":
             decoder.checkpoint()
             return b""
+        case "flush":
+            decoder.flush()
+            return b""
         case "index":
             return struct.pack("<Q", decoder.index())
         case "uniform":
@@ -88,7 +91,7 @@ def fault(vector: Vector) -> str | None:
 
 
 def main() -> int:
-    paths = sorted(VECTORS.glob("v*/*.txt"))
+    paths = sorted(VECTORS.glob(sys.argv[1] if sys.argv[1:] else "v*/*.txt"))
     passed = bool(paths)
     for path in paths:
         name, vectors = path.relative_to(VECTORS), list(read_vectors(path))

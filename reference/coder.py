@@ -1,7 +1,8 @@
 """The range decoder: format-entropy.md, from "The coder" to "Elias gamma and delta"."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 
 
@@ -19,11 +20,18 @@ def require(holds: bool, rule: str, reason: str = "corrupt") -> None:
 
 
 class Coder:
-    def __init__(self, data: bytes, after_nibble: bool = False) -> None:
-        self.data = data
-        self.window = 0
-        self.range = 2**60 if after_nibble else 2**64 - 1
-        self.offset = self.number(0, 8) % (2**60 if after_nibble else 2**64)
+    def __init__(self, data: bytes, version: int) -> None:
+        self.data, self.version = data, version
+        self.short_until: int | None = None
+        self.told: tuple[int, int] | None = None
+        self.offset: int
+        self.start(0)
+        if version > 1:
+            self.range, self.offset = 2**60, self.offset % 2**60
+
+    def start(self, window: int) -> None:
+        self.window, self.range = window, 2**64 - 1
+        self.offset = self.number(window, 8)
 
     def number(self, start: int, count: int) -> int:
         """Big-endian bytes of the data, with zeros past its end."""
@@ -31,6 +39,9 @@ class Coder:
 
     def slot(self, total: int) -> int:
         """The first half of `symbol(total)`. The model finds the symbol and calls `consume`."""
+        if self.short_until is not None and self.window > self.short_until:
+            self.short_until = None
+            self.told = self.window, self.raw(32)
         slot = self.offset // (self.range // total)
         require(slot < total, "the slot is below the total")
         return slot
@@ -47,19 +58,33 @@ class Coder:
             self.range *= 256
             self.window += 1
 
+    @contextmanager
+    def span(self) -> Iterator[None]:
+        self.short_until = self.window + 4096 if self.version > 2 else None
+        yield
+        if self.told is not None:
+            window, length = self.told
+            require(length == min(self.window - window, 2**32 - 1), "a span tells its length")
+        self.short_until = self.told = None
+
+    def flush(self) -> None:
+        self.start(self.end())
+
     def finish(self, trailer: int = 0) -> None:
-        """Refuses a stream that does not end as an encoder ends it, before `trailer` more bytes."""
+        require(len(self.data) == self.end() + trailer, "no byte is left over")
+
+    def end(self) -> int:
+        """Where the stream ends. Refuses one that does not end as an encoder ends it."""
         if self.range == 2**64 - 1:
-            require(not self.data, "a payload without symbols is empty")
-            return
+            return self.window
         low = (self.number(self.window, 8) - self.offset) % 2**64
         for k in (1, 2):
             cell = 256 ** (8 - k)
             distance = -low % cell
             if distance + cell <= self.range:
                 break
-        require(len(self.data) == self.window + k + trailer, "no byte is left over")
         require(distance <= self.offset < distance + cell, "the ending is the least")
+        return self.window + k
 
     def spent(self) -> tuple[int, int]:
         """The `whole` and the `fraction` of the pair (window, range)."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from blocks import candidates
 from coder import Coder, require
 from codes import Stage, add_stage
-from models import AdaptiveBit, AdaptiveChoice, AdaptiveInteger
+from models import AdaptiveBit, AdaptiveInteger, open_choice
 from streams import Tile, runs
 from tile import Tiles
 
@@ -16,7 +16,7 @@ class Gaussian:
     def __init__(self, coder: Coder, effort: int) -> None:
         self.coder, self.effort = coder, effort
         self.tiles = Tiles(coder, effort)
-        self.FORM = AdaptiveChoice(coder, [27, 3, 2], 64)
+        self.FORM = open_choice(coder, [27, 3, 2], 64)
         self.DOUBLINGS = AdaptiveInteger(coder)
         self.SAME = AdaptiveBit(coder, 0, 0)
         self.POWER = AdaptiveBit(coder, 0, 0)
@@ -32,6 +32,7 @@ class Gaussian:
     def whitened(self, seed: int, step: int, live: list[bool]) -> list[float]:
         start = self.coder.spent()
         form = self.FORM()
+        require(form <= 2, "the form is known", "method")
         if form == 0:
             return self.tiled(seed, step, live)
         m = sum(live)

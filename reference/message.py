@@ -2,7 +2,9 @@
 
 import struct
 from binascii import crc_hqx
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
 from math import isfinite
 from zlib import crc32
 
@@ -13,17 +15,23 @@ from gaussian import Gaussian
 from tags import Tags
 
 
+class Kind(IntEnum):
+    GAUSSIAN = 1
+    CATEGORICAL = 2
+    INDEX = 3
+    UNIFORM = 4
+    BERNOULLI = 5
+
+
 class Decoder:
     """Call one method for each step of a whole message, and then `finish`."""
 
-    VERSION = 2
-
     def __init__(self, message: bytes, seed: int, require_check: bool = True) -> None:
         require(len(message) >= 1, "there is a header")
-        require(message[0] >> 5 == self.VERSION, "the version is known", "version")
+        require(1 <= message[0] >> 5 <= 3, "the version is known", "version")
         self.checked = bool(message[0] & 16)
         require(self.checked or not require_check, "there is a check", "unchecked")
-        self.seed, self.steps, self.tags = seed, 0, Tags(seed)
+        self.seed, self.steps, self.tags = seed, 0, Tags(seed, message[0] >> 5)
         self.open(message)
 
     def open(self, message: bytes) -> None:
@@ -33,54 +41,65 @@ class Decoder:
             require(len(message) >= 6, "the check is whole", "check")
             require(message[-2:] == crc.to_bytes(2, "big"), "the CRC matches", "check")
             self.expected = int.from_bytes(message[-5:-2], "big")
-        self.coder = Coder(message, after_nibble=True)
+        self.coder = Coder(message, message[0] >> 5)
         effort = 1 + self.coder.choice([1, 1, 1, 1, 32, 1, 1, 1, 4])
         self.gaussians = Gaussian(self.coder, effort)
         self.bits = Bits(self.coder, effort)
         self.discrete = Discrete(self.coder, effort)
 
-    def begin(self, kind: int, *sizes: int) -> int:
-        """Adds a step's kind and sizes to the check, and gives its number."""
+    @contextmanager
+    def step(self, kind: Kind, *sizes: int) -> Iterator[int]:
+        """Surrounds the reading of a step, and gives its number."""
+        if kind == Kind.GAUSSIAN:
+            if self.checked and self.coder.version > 2 and self.tags.gaussians == 64:
+                self.tags.close(self.coder.raw(18), 18)
+            self.tags.gaussians += 1
         self.tags.add(kind, *sizes)
+        with self.coder.span():
+            yield self.steps
         self.steps += 1
-        return self.steps - 1
 
     def gaussian(self, p_mean: Sequence[float], p_std: Sequence[float]) -> list[float]:
         if not all(map(isfinite, p_mean)) or not all(s == 0 or 1e-150 <= s <= 1e150 for s in p_std):
             raise ValueError("the prior is out of range")
-        step = self.begin(1, len(p_mean))
-        z = self.gaussians.read(self.seed, step, p_mean, p_std)
-        self.tags.project(step, z)
+        with self.step(Kind.GAUSSIAN, len(p_mean)) as step:
+            z = self.gaussians.read(self.seed, step, p_mean, p_std)
+        self.tags.project(step, z, p_std)
         return z
 
     def bernoulli(self, p: Sequence[float]) -> list[int]:
         if not all(0 <= chance <= 1 for chance in p):
             raise ValueError("the prior is out of range")
-        step = self.begin(5, len(p))
-        sample = self.bits.vector(self.seed, step, 0, p)
+        with self.step(Kind.BERNOULLI, len(p)) as step:
+            self.bits.read_tolerance()
+            sample = self.bits.vector(self.seed, step, 0, p)
         self.tags.add(crc32(bytes(sample)))
         return sample
 
     def categorical(
         self, rows: Sequence[Sequence[float]], symbols: int, logits: bool = False
     ) -> list[int]:
-        step = self.begin(2, len(rows), symbols)
-        sample = self.discrete.categorical(self.seed, step, [Row(x, logits) for x in rows], symbols)
+        prior = [Row(x, logits) for x in rows]
+        with self.step(Kind.CATEGORICAL, len(rows), symbols) as step:
+            sample = self.discrete.categorical(self.seed, step, prior, symbols)
         self.tags.add(crc32(struct.pack(f"<{len(sample)}I", *sample)))
         return sample
 
     def index(self) -> int:
-        self.begin(3)
-        self.tags.add(index := self.discrete.INDEX())
+        with self.step(Kind.INDEX):
+            self.tags.add(index := self.discrete.INDEX())
         return index
 
     def uniform(self, count: int) -> int:
-        self.begin(4, count % 2**32, count // 2**32)
-        self.tags.add(index := self.coder.uniform(count))
+        with self.step(Kind.UNIFORM, count % 2**32, count // 2**32):
+            self.tags.add(index := self.coder.uniform(count))
         return index
 
     def checkpoint(self) -> None:
-        self.tags.checkpoint(self.coder.raw(23))
+        self.tags.close(self.coder.raw(23), 23)
+
+    def flush(self) -> None:
+        self.coder.flush()
 
     def finish(self) -> None:
         if self.checked:

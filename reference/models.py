@@ -78,6 +78,20 @@ def rare(coder: Coder, model: Callable[[], int]) -> Callable[[], int]:
     return lambda: model() if present() else 0
 
 
+def open_choice(coder: Coder, weights: list[int], increment: int) -> Callable[[], int]:
+    choice = AdaptiveChoice(coder, weights, increment)
+    beyond = rare(coder, AdaptiveInteger(coder))
+
+    def read() -> int:
+        value = choice()
+        if value == len(weights) - 1 and coder.version > 2:
+            value += beyond()
+        require(value < 2**64, "an open choice fits 64 bits")
+        return value
+
+    return read
+
+
 L = 2977044472
 Span = tuple[int, int]
 

@@ -5,12 +5,12 @@ from math import ldexp
 import orc
 from blocks import Blocks
 from coder import Coder, require
-from models import AdaptiveBit, AdaptiveChoice, AdaptiveInteger, AdaptiveSigned, bell, rare
+from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, bell, open_choice, rare
 from portable import ladder
 from streams import Purpose, Tile
 from trellis import Schedule, Trellis
 
-BLOCKS, EXACT, ROUGH, DITHERED, ORC = range(5)
+BLOCKS, EXACT, ROUGH, DITHERED, ORC = KINDS = 0, 1, 2, 3, 5
 
 # W, H0 and H1 for each grade.
 GRADES = [(3.25, 0, 0), (3.625, 5, 2), (3.75, 19, 4), (3.75, 67, 20), (3.875, 333, 242)]
@@ -23,8 +23,8 @@ class Tiles:
         self.coder, self.effort = coder, effort
         self.blocks = Blocks(coder, effort)
         self.trellis = Trellis(coder, effort)
-        self.SMALL_KIND = AdaptiveChoice(coder, [24, 3, 2, 2, 1], 32)
-        self.LARGE_KIND = AdaptiveChoice(coder, [4, 18, 7, 2, 1], 32)
+        self.SMALL_KIND = open_choice(coder, [24, 3, 2, 2, 1], 32)
+        self.LARGE_KIND = open_choice(coder, [4, 18, 7, 2, 1], 32)
         self.CENTRED = AdaptiveBit(coder, 0, 0)
         self.HAS_FRAME = AdaptiveBit(coder, 7, 0)
         self.FINE = AdaptiveBit(coder, 7, 0)
@@ -66,7 +66,11 @@ class Tiles:
         return x
 
     def kind(self, n: int) -> int:
-        return self.SMALL_KIND() if n <= 256 else self.LARGE_KIND()
+        kind = self.SMALL_KIND() if n <= 256 else self.LARGE_KIND()
+        if kind == 4 and self.coder.version == 2:
+            return ORC
+        require(kind in KINDS, "the kind of tile is known", "method")
+        return kind
 
     def stages(self, tile: Tile, n: int, schedule: Schedule, exact: bool) -> list[float]:
         return self.trellis.stages(tile, n, schedule, exact)

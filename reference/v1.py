@@ -1,6 +1,7 @@
-"""format-v1.md: each class overrides what differs from version 2."""
+"""format-v1.md: each class overrides what differs from later versions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import compress
 from math import floor, isqrt, sqrt
 from zlib import crc32
@@ -10,7 +11,7 @@ from coder import Coder, Refused, require
 from codes import Code, Scaled, Stage, add_stage
 from discrete import Discrete, Row, arrivals, in_place
 from gaussian import Gaussian
-from message import Decoder
+from message import Decoder, Kind
 from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, rare
 from streams import Tile, runs
 from tile import DITHERED, EXACT, Tiles
@@ -18,8 +19,6 @@ from trellis import Schedule
 
 
 class DecoderV1(Decoder):
-    VERSION = 1
-
     def open(self, message: bytes) -> None:
         effort, payload = message[0] & 15, message[1:]
         require(1 <= effort <= 9, "the effort is 1 to 9")
@@ -29,14 +28,16 @@ class DecoderV1(Decoder):
             self.expected = check ^ crc32(self.seed.to_bytes(8, "little") + message[:1] + payload)
             require(self.expected < 2**16, "the check's high bits match", "check")
         self.digest = 0
-        self.coder = Coder(payload)
+        self.coder = Coder(payload, 1)
         self.gaussians = GaussianV1(self.coder, effort)
         self.discrete = DiscreteV1(self.coder, effort)
 
-    def begin(self, kind: int, *sizes: int) -> int:
+    @contextmanager
+    def step(self, kind: Kind, *sizes: int) -> Iterator[int]:
         for value in (kind, *sizes):
             self.digest = (self.digest * 40503 + value) % 65521
-        return super().begin(kind, *sizes)
+        with super().step(kind, *sizes) as number:
+            yield number
 
     def bernoulli(self, p: Sequence[float]) -> list[int]:
         raise Refused("corrupt", "version 1 has no Bernoulli steps")

@@ -9,6 +9,12 @@ pub fn decodes(vector: &Vector, threads: usize) {
     assert_eq!(samples, Ok(Sample::recorded(vector)), "{}", vector.name());
 }
 
+/// It does so too if each byte comes only once the decoder has asked for it.
+pub fn decodes_byte_by_byte(vector: &Vector) {
+    let samples = coding::decode_fed(vector);
+    assert_eq!(samples, Ok(Sample::recorded(vector)), "{}", vector.name());
+}
+
 /// The promise that holds within a release: the encoder writes the same bytes on every machine.
 pub fn encodes(vector: &Vector, pins: &str, threads: usize) {
     let name = vector.name();
@@ -31,6 +37,7 @@ pub fn is_refused(vector: &Vector, threads: usize) {
     let reason = match coding::decode(vector, vector.message(), threads) {
         Err(Corrupt(_)) => "corrupt",
         Err(UnknownVersion(_)) => "version",
+        Err(UnknownMethod) => "method",
         Err(Unchecked) => "unchecked",
         Err(CheckFailed) => "check",
         Err(WrongSteps | WrongSample) => "steps",

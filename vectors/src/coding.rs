@@ -25,6 +25,10 @@ impl Sample {
         }
     }
 
+    fn none() -> Self {
+        Self::new(&[], u64::to_le_bytes)
+    }
+
     pub fn recorded(vector: &Vector) -> Vec<Self> {
         let sample = |step: &Line| Self {
             sha256: step.value("sha256"),
@@ -84,6 +88,27 @@ pub fn decode(vector: &Vector, message: &[u8], threads: usize) -> Result<Vec<Sam
     Ok(samples)
 }
 
+/// The samples that a decoder gives if it is fed a byte whenever it has ended.
+pub fn decode_fed(vector: &Vector) -> Result<Vec<Sample>, Error> {
+    let mut options = options(vector, 1);
+    options.partial = true;
+    let mut decoder = Decoder::new(Vec::new(), vector.head.value("seed"), options)?;
+    let (mut bytes, mut samples) = (vector.message().chunks(1), Vec::new());
+    loop {
+        let result = match vector.steps.get(samples.len()) {
+            Some(step) => read(&mut decoder, step).map(Some),
+            None => decoder.finish().map(|_| None),
+        };
+        match result {
+            Err(Error::Ended) => decoder.feed(bytes.next().ok_or(Error::Ended)?)?,
+            result => match result? {
+                Some(sample) => samples.push(sample),
+                None => return Ok(samples),
+            },
+        }
+    }
+}
+
 fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
     let array = |key| Array::new(step, key);
     Ok(match &*step.kind {
@@ -104,9 +129,8 @@ fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
             decoder.categorical_with(&array("p"), symbols, logits, &mut sample)?;
             Sample::new(&sample, u32::to_le_bytes)
         }
-        "checkpoint" => decoder
-            .checkpoint()
-            .map(|()| Sample::new(&[], u64::to_le_bytes))?,
+        "checkpoint" => decoder.checkpoint().map(|()| Sample::none())?,
+        "flush" => decoder.flush().map(|()| Sample::none())?,
         "index" => Sample::new(&[decoder.index()?], u64::to_le_bytes),
         "uniform" => {
             let index = decoder.uniform_index(step.value("count"))?;
@@ -162,11 +186,8 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
             encoder.categorical_with(q, p, step.value("symbols"), options, &mut sample)?;
             return Ok(Sample::new(&sample, u32::to_le_bytes));
         }
-        "checkpoint" => {
-            return encoder
-                .checkpoint()
-                .map(|()| Sample::new(&[], u64::to_le_bytes));
-        }
+        "checkpoint" => return encoder.checkpoint().map(|()| Sample::none()),
+        "flush" => return encoder.flush().map(|_| Sample::none()),
         "index" => encoder.index(step.value("value"))?,
         "uniform" => encoder.uniform_index(step.value("value"), step.value("count"))?,
         kind => panic!("unknown step {kind}"),

@@ -9,7 +9,10 @@ use rcc_core::simd::Tier;
 use text::Vector;
 
 /// The messages that have their targets, by file.
-const ENCODED: [(&str, &str); 3] = [
+const ENCODED: [(&str, &str); 6] = [
+    ("v3/gaussian.txt", include_str!("../v3/gaussian.txt")),
+    ("v3/bernoulli.txt", include_str!("../v3/bernoulli.txt")),
+    ("v3/streams.txt", include_str!("../v3/streams.txt")),
     ("v2/gaussian.txt", include_str!("../v2/gaussian.txt")),
     ("v2/bernoulli.txt", include_str!("../v2/bernoulli.txt")),
     ("v2/discrete.txt", include_str!("../v2/discrete.txt")),
@@ -17,14 +20,16 @@ const ENCODED: [(&str, &str); 3] = [
 /// What today's encoder writes for those targets.
 const PINS: &str = include_str!("../encoder.txt");
 /// Other messages that decode.
-const DECODED: [&str; 3] = [
+const DECODED: [&str; 4] = [
     include_str!("../v1/encoded.txt"),
     include_str!("../v1/decoded.txt"),
     include_str!("../v2/decoded.txt"),
+    include_str!("../v3/decoded.txt"),
 ];
-const REFUSED: [&str; 2] = [
+const REFUSED: [&str; 3] = [
     include_str!("../v1/refused.txt"),
     include_str!("../v2/refused.txt"),
+    include_str!("../v3/refused.txt"),
 ];
 
 struct Files {
@@ -75,12 +80,16 @@ fn main() {
             let count: usize = checked.map(check::refuses_damage).sum();
             report(&format!("{count} flips and truncations refused"));
         }
+        "feed" => {
+            valid().for_each(check::decodes_byte_by_byte);
+            report(&format!("{} fed byte by byte", valid().count()));
+        }
         "write" => {
             ENCODED.into_iter().for_each(write::fill);
             write::pin(&files.encoded);
         }
         _ => {
-            eprintln!("usage: rcc-vectors [check | damage | write]");
+            eprintln!("usage: rcc-vectors [check | damage | feed | write]");
             std::process::exit(2);
         }
     }

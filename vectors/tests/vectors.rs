@@ -28,3 +28,8 @@ fn every_tier_and_thread_count_agrees_with_the_vectors() {
 fn every_flip_and_truncation_of_a_checked_vector_is_refused() {
     assert!(run("damage", Tier::best()).contains("refused"));
 }
+
+#[test]
+fn every_vector_can_be_fed_byte_by_byte() {
+    assert!(run("feed", Tier::best()).contains("fed"));
+}

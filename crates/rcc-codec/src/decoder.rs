@@ -5,27 +5,33 @@ use std::sync::Arc;
 
 use rcc_core::runtime::{Progress, Runtime};
 use rcc_core::step::{Context, Models, Step};
-use rcc_entropy::{Model, RangeDecoder, Uniform};
+use rcc_entropy::Error::{Corrupt, Truncated};
+use rcc_entropy::{Bookmark, RangeDecoder};
 
-use crate::check::{CHECKPOINT_BITS, Check};
-use crate::envelope::Envelope;
-use crate::{Error, Key, Options};
+use crate::check::{CHECKPOINT_BITS, Check, outline};
+use crate::envelope::{Envelope, HEADER_BYTES};
+use crate::{Error, Key, Options, memory};
 
 /// Reads the steps of an [`Encoder`](crate::Encoder)'s message, in their order and with their sizes.
 ///
 /// Call [`finish`](Self::finish) or [`checkpoint`](Self::checkpoint) before trusting the samples: only
-/// they can tell that the steps and priors were the encoder's. A step refused for its arguments can be
-/// tried again. After any other error, every call gives that error. An error leaves the sample
-/// untouched, unless the step was cancelled or ran out of memory.
+/// they can tell that the steps and priors were the encoder's. A call that is refused for its
+/// arguments, or with [`Error::Ended`], can be tried again. After any other error, every call gives
+/// that error. An error leaves the sample untouched, unless the step was cancelled or ran out of memory.
 #[derive(Debug)]
 pub struct Decoder<'a> {
-    envelope: Envelope,
+    /// Or what every call gives: [`Error::Ended`] until the header has come, or a final error.
+    envelope: Result<Envelope, Error>,
+    requires_check: bool,
     pub(crate) runtime: Runtime,
     check: Check,
     range: RangeDecoder<'a>,
     models: Box<Models>,
     extent: Extent,
-    failure: Option<Error>,
+    /// The length of the message, if it ends with the last checkpoint that was read.
+    possible_end: usize,
+    /// The outline of the step that lacked bytes, and how long it said that the data must be.
+    awaited: Option<(Vec<u64>, u64)>,
 }
 
 /// How the bytes relate to the message.
@@ -35,10 +41,8 @@ enum Extent {
     Whole,
     /// Other bytes may follow it.
     Prefix,
-    /// It may be cut.
+    /// It may be cut, or still on its way.
     Partial,
-    /// It may be cut, and no more than a check follows the last checkpoint that was read.
-    Spent,
 }
 
 impl<'a> Decoder<'a> {
@@ -52,7 +56,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<Self, Error> {
         let mut decoder = Self::from_prefix(message, seed, options)?;
         if decoder.extent == Extent::Prefix {
-            decoder.envelope.verify_bytes(seed, decoder.range.data())?;
+            (decoder.envelope.clone()?).verify_bytes(seed, decoder.range.data())?;
             decoder.extent = Extent::Whole;
         }
         Ok(decoder)
@@ -65,37 +69,61 @@ impl<'a> Decoder<'a> {
         seed: u64,
         options: Options,
     ) -> Result<Self, Error> {
-        let (opened, failure) = match Envelope::open(bytes.into(), options.check) {
-            // A message cut within its header ends at its first step, as any other does.
-            Err(Error::Corrupt(rcc_entropy::Error::Truncated)) if options.partial => {
-                (Envelope::open(vec![0x48].into(), false), Some(Error::Ended))
-            }
-            opened => (opened, None),
-        };
-        let (envelope, range) = opened?;
-        let is_partial = options.partial && envelope.v1.is_none();
-        Ok(Self {
-            envelope,
+        let mut decoder = Self {
+            envelope: Err(Error::Ended),
+            requires_check: options.check,
             runtime: Runtime::new(options.threads),
             check: Check::new(seed, options.any_prior),
-            range,
+            range: RangeDecoder::new(Vec::new()),
             models: Box::default(),
-            extent: if is_partial {
-                Extent::Partial
-            } else {
-                Extent::Prefix
+            extent: match options.partial {
+                true => Extent::Partial,
+                false => Extent::Prefix,
             },
-            failure,
-        })
+            possible_end: 0,
+            awaited: None,
+        };
+        decoder.open(bytes.into()).map(|()| decoder)
+    }
+
+    /// Reads the header, or keeps the start of it until more bytes come.
+    fn open(&mut self, bytes: Cow<'a, [u8]>) -> Result<(), Error> {
+        let start = (bytes.len() < HEADER_BYTES).then(|| bytes.to_vec());
+        match (Envelope::open(bytes, self.requires_check), start) {
+            (Ok((envelope, range)), _) => (self.envelope, self.range) = (Ok(envelope), range),
+            (Err(Error::Corrupt(Truncated)), Some(start)) if self.extent == Extent::Partial => {
+                self.range = RangeDecoder::new(start);
+            }
+            (Err(error), _) => return Err(self.fail(error)),
+        }
+        Ok(())
+    }
+
+    /// Adds the next `bytes` of a [partial](Options::partial) message, however many. A call that gave
+    /// [`Error::Ended`] can then be made again. See [`Encoder::flush`](crate::Encoder::flush).
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        if self.extent != Extent::Partial {
+            let rule = "only a decoder with the option partial can be fed";
+            return Err(Error::Argument(rule.into()));
+        }
+        if let Err(Error::Ended) = self.envelope {
+            let mut data = self.range.data().to_vec();
+            memory::reserve(&mut data, bytes.len())?;
+            data.extend_from_slice(bytes);
+            return self.open(data.into());
+        }
+        self.envelope.clone()?;
+        self.range.feed(bytes).ok_or(Error::OutOfMemory)
     }
 
     /// An independent decoder at the same place in the message.
     pub fn try_clone(&self) -> Result<Self, Error> {
         Ok(Self {
+            envelope: self.envelope.clone(),
             runtime: self.runtime.fork(),
             range: self.range.try_clone().ok_or(Error::OutOfMemory)?,
             models: self.models.clone(),
-            failure: self.failure.clone(),
+            awaited: None,
             ..*self
         })
     }
@@ -107,44 +135,36 @@ impl<'a> Decoder<'a> {
 
     /// Checks that the message ends here, and gave what the encoder had. Returns its length in bytes.
     pub fn finish(&self) -> Result<usize, Error> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let (data, length) = (self.range.data(), self.range.finish());
-        let cut = || self.explain(rcc_entropy::Error::Truncated.into());
-        // A stream that goes on past a cut does not end as a whole one does.
-        let wrong = |error: rcc_entropy::Error| match self.extent {
-            Extent::Partial if data.len() < self.range.position() + self.envelope.trailer() => {
-                cut()
-            }
-            _ => self.explain(error.into()),
-        };
-        let length = length.map_err(wrong)? + self.envelope.trailer();
-        let bytes = data.get(..length).ok_or_else(cut)?;
+        let (envelope, data) = (self.envelope.clone()?, self.range.data());
+        let length = self.range.position() + envelope.trailer();
+        let bytes = data.get(..length);
+        let bytes = bytes.ok_or_else(|| self.explain(Truncated.into()))?;
+        (self.range.finish()).map_err(|error| self.explain(error.into()))?;
         if self.extent != Extent::Whole {
-            self.envelope.verify_bytes(self.check.seed, bytes)?;
+            envelope.verify_bytes(self.check.seed, bytes)?;
         } else if length < data.len() {
-            return Err(self.explain(rcc_entropy::Error::Corrupt.into()));
+            return Err(self.explain(Corrupt.into()));
         }
-        self.envelope.verify_steps(&self.check, bytes)
+        envelope.verify_steps(&self.check, bytes)
     }
 
     /// Reads an [`Encoder::checkpoint`](crate::Encoder::checkpoint). It fails unless every step before
     /// it gave what the encoder had.
     pub fn checkpoint(&mut self) -> Result<(), Error> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let tag = Uniform::bits(CHECKPOINT_BITS)
-            .decode(&mut self.range)
-            .map_err(Error::from);
-        let verdict = tag.and_then(|tag| self.check.verify(tag as u32, CHECKPOINT_BITS));
-        self.fail_on(verdict)?;
-        self.check.record_checkpoint();
-        let end = self.range.position() + self.envelope.trailer();
-        if self.extent == Extent::Partial
-            && self.range.finish().is_ok()
-            && self.range.data().len() <= end
-        {
-            self.extent = Extent::Spent;
+        let (envelope, start) = (self.envelope.clone()?, self.range.bookmark());
+        let verdict = self.check.read_tag(&mut self.range, CHECKPOINT_BITS);
+        verdict.map_err(|error| self.give_up(error, start))?;
+        if let Ok(length) = self.range.finish() {
+            self.possible_end = length + envelope.trailer();
         }
         Ok(())
+    }
+
+    /// Moves on to the next packet, where the encoder called [`flush`](crate::Encoder::flush).
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.envelope.clone()?;
+        let start = self.range.bookmark();
+        (self.range.flush()).map_err(|error| self.give_up(error.into(), start))
     }
 
     /// What [`Encoder::key`](crate::Encoder::key) gave before the step that comes next.
@@ -154,42 +174,92 @@ impl<'a> Decoder<'a> {
 
     /// Runs a step of any kind.
     pub(crate) fn receive<S: Step>(&mut self, mut step: S) -> Result<(), Error> {
+        if self.awaits(&step) {
+            return Err(Error::Ended);
+        }
         step.validate(None, &self.runtime)?;
-        self.failure.clone().map_or(Ok(()), Err)?;
+        let (envelope, start) = (self.envelope.clone()?, self.range.bookmark());
         self.runtime.progress.advance(0)?;
-        let Envelope {
-            version, effort, ..
-        } = self.envelope;
+        let may_wait = self.extent == Extent::Partial;
+        let models = may_wait.then(|| S::models(&mut self.models).clone());
+        self.awaited = None;
+        self.read(&mut step, envelope).map_err(|error| {
+            let needed = self.range.needed();
+            let error = self.give_up(error, start);
+            if let (Error::Ended, Some(models)) = (&error, models) {
+                *S::models(&mut self.models) = models;
+                self.awaited = Some((outline(&step).collect(), needed));
+            }
+            error
+        })
+    }
+
+    /// Whether `step` is known to lack bytes, so that there is no need to read it again.
+    fn awaits(&self, step: &impl Step) -> bool {
+        let (length, is_sound) = (self.range.data().len() as u64, self.envelope.is_ok());
+        (self.awaited.as_ref()).is_some_and(|(awaited, needed)| {
+            is_sound && length < *needed && outline(step).eq(awaited.iter().copied())
+        })
+    }
+
+    /// After an error, only the place in the data and the step's models have changed.
+    fn read<S: Step>(&mut self, step: &mut S, mut envelope: Envelope) -> Result<(), Error> {
+        let (version, mut check) = (envelope.version, self.check);
         let context = Context {
             key: self.key(),
             version,
-            effort,
+            effort: envelope.effort,
             runtime: &self.runtime,
         };
-        let code = step.read(context, S::models(&mut self.models), &mut self.range);
-        let result = code.and_then(|code| step.rebuild(code, context, &self.range));
-        self.fail_on(result)?;
-        self.check.record(&step, self.runtime.tier);
-        if let Some(envelope) = &mut self.envelope.v1 {
-            envelope.record(step.outline());
+        if version < step.kind().since() {
+            return Err(Corrupt.into());
         }
+        if let (true, Some(bits)) = (envelope.checked, check.due_before(step, version)) {
+            check.read_tag(&mut self.range, bits)?;
+        }
+        if version > 2 {
+            self.range.open_span();
+        }
+        let code = step.read(context, S::models(&mut self.models), &mut self.range)?;
+        self.range.close_span()?;
+        step.rebuild(code, context, &self.range)?;
+        check.record(step, context);
+        if let Some(envelope) = &mut envelope.v1 {
+            envelope.record(outline(step));
+        }
+        (self.check, self.envelope) = (check, Ok(envelope));
         Ok(())
     }
 
-    /// Makes an error final.
-    fn fail_on(&mut self, result: Result<(), Error>) -> Result<(), Error> {
-        self.failure = result.err().map(|error| self.explain(error));
-        self.failure.clone().map_or(Ok(()), Err)
+    /// Goes back to `start` if more bytes may mend the error, and else makes it final.
+    fn give_up(&mut self, error: Error, start: Bookmark) -> Error {
+        self.range.rewind(start);
+        match self.explain(error) {
+            Error::Ended => Error::Ended,
+            error => self.fail(error),
+        }
+    }
+
+    fn fail(&mut self, error: Error) -> Error {
+        self.envelope = Err(error.clone());
+        error
     }
 
     /// The likeliest cause of a failure to read.
     fn explain(&self, error: Error) -> Error {
-        use {Error::*, rcc_entropy::Error::Truncated};
+        use Error::{Ended, UnknownMethod, WrongSample, WrongSteps};
+        let is_checked = matches!(self.envelope, Ok(envelope) if envelope.checked);
+        let may_be_over = self.range.data().len() <= self.possible_end;
         match (self.extent, error) {
             // Bytes that passed their check do parse, so the caller has asked for other steps.
-            (Extent::Whole, Corrupt(_)) if self.envelope.checked => WrongSteps,
-            (Extent::Partial, Corrupt(Truncated)) => Ended,
-            (Extent::Spent, Corrupt(_) | WrongSteps | WrongSample) => Ended,
+            (Extent::Whole, Error::Corrupt(_)) if is_checked => WrongSteps,
+            (Extent::Partial, Error::Corrupt(Truncated)) => Ended,
+            // What was taken for a step may have been the check.
+            (Extent::Partial, Error::Corrupt(_) | UnknownMethod | WrongSteps | WrongSample)
+                if may_be_over =>
+            {
+                Ended
+            }
             (_, error) => error,
         }
     }

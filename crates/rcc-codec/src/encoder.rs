@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rcc_core::gaussian::Effort;
 use rcc_core::runtime::{Progress, Runtime};
 use rcc_core::step::{Context, Models, Step};
-use rcc_entropy::{Model, RangeEncoder, Uniform};
+use rcc_entropy::RangeEncoder;
 
 use crate::check::{CHECKPOINT_BITS, Check};
 use crate::envelope::{self, CHECK_BYTES, FORMAT_VERSION};
@@ -39,6 +39,8 @@ pub struct Encoder {
     pub(crate) runtime: Runtime,
     check: Check,
     range: RangeEncoder,
+    /// The bytes that packets have given.
+    flushed: usize,
     models: Box<Models>,
     kl_bits: f64,
     pub(crate) delivered_bits: f64,
@@ -54,6 +56,7 @@ impl Encoder {
             runtime: Runtime::new(options.threads),
             check: Check::new(seed, false),
             range: envelope::begin(effort, options.check),
+            flushed: 0,
             models: Box::default(),
             kl_bits: 0.0,
             delivered_bits: 0.0,
@@ -107,14 +110,20 @@ impl Encoder {
         let kl_bits = step.validate(Some(target), &self.runtime)?;
         self.runtime.progress.advance(0)?;
         let context = Self::context_of(self.key(), self.effort, &self.runtime);
-        let (start, mut models) = (self.range.mark(), S::models(&mut self.models).clone());
+        let (start, mut check) = (self.range.mark(), self.check);
+        let mut models = S::models(&mut self.models).clone();
+        if let (true, Some(bits)) = (self.options.check, check.due_before(&step, FORMAT_VERSION)) {
+            check.write_tag(&mut self.range, bits);
+        }
+        self.range.open_span();
         let mut result = step.encode(target, kl_bits, context, &mut models, &mut self.range);
         if self.range.is_exhausted() {
             result = Err(Error::OutOfMemory);
         }
         result.inspect_err(|_| self.range.rewind(start))?;
-        *S::models(&mut self.models) = models;
-        self.check.record(&step, self.runtime.tier);
+        self.range.close_span();
+        check.record(&step, context);
+        (self.check, *S::models(&mut self.models)) = (check, models);
         self.kl_bits += kl_bits;
         self.delivered_bits += kl_bits;
         Ok(kl_bits)
@@ -125,14 +134,44 @@ impl Encoder {
     /// It changes no sample.
     pub fn checkpoint(&mut self) -> Result<(), Error> {
         self.runtime.progress.advance(0)?;
-        let (start, tag) = (self.range.mark(), self.check.tag(CHECKPOINT_BITS));
-        Uniform::bits(CHECKPOINT_BITS).encode(&mut self.range, tag.into());
+        let (start, mut check) = (self.range.mark(), self.check);
+        check.write_tag(&mut self.range, CHECKPOINT_BITS);
         if self.range.is_exhausted() {
             self.range.rewind(start);
             return Err(Error::OutOfMemory);
         }
-        self.check.record_checkpoint();
+        self.check = check;
         Ok(())
+    }
+
+    /// Gives a packet: the bytes since the last flush, with which a decoder can read every step so
+    /// far. The packets, joined, are the start of the message. A flush rounds the message up to a
+    /// whole byte, and changes no sample. The decoder must [flush](crate::Decoder::flush) here too.
+    ///
+    /// ```
+    /// use rcc_codec::{Decoder, Encoder, Options};
+    ///
+    /// let mut options = Options::default();
+    /// options.partial = true;
+    /// let mut encoder = Encoder::new(7, options)?;
+    /// let mut decoder = Decoder::new(Vec::new(), 7, options)?;
+    /// let mut sent = 0;
+    /// for index in [3, 1, 4] {
+    ///     encoder.index(index)?;
+    ///     let packet = encoder.flush()?;
+    ///     sent += packet.len();
+    ///
+    ///     decoder.feed(packet)?;
+    ///     assert_eq!(decoder.index()?, index);
+    ///     decoder.flush()?;
+    /// }
+    /// decoder.feed(&encoder.finish()[sent..])?;
+    /// decoder.finish()?;
+    /// # Ok::<(), rcc_codec::Error>(())
+    /// ```
+    pub fn flush(&mut self) -> Result<&[u8], Error> {
+        let bytes = self.range.flush().ok_or(Error::OutOfMemory)?;
+        Ok(&bytes[std::mem::replace(&mut self.flushed, bytes.len())..])
     }
 
     /// The length of [`Self::message`] in bits, at no cost.

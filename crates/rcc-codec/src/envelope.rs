@@ -13,12 +13,15 @@ use crate::check::Check;
 use crate::{Error, v1};
 
 /// The version of the format that this release writes.
-pub const FORMAT_VERSION: u8 = 2;
+pub const FORMAT_VERSION: u8 = 3;
 
 /// The bytes of the check.
 pub(crate) const CHECK_BYTES: usize = 5;
 /// The bits of the check that vouch for what was decoded.
 const TAG_BITS: u32 = 24;
+
+/// No header is longer, in any version.
+pub(crate) const HEADER_BYTES: usize = 5;
 
 /// Efforts 1 to 9. The default costs half a bit.
 const EFFORTS: AdaptiveChoice<9> = AdaptiveChoice::new([1, 1, 1, 1, 32, 1, 1, 1, 4], 0);
@@ -64,12 +67,12 @@ impl Envelope {
         let header = *bytes.first().ok_or(rcc_entropy::Error::Truncated)?;
         let (version, checked) = (header >> 5, header & 0x10 != 0);
         let (v1, effort, range) = match version {
-            1 | 2 if require_check && !checked => return Err(Error::Unchecked),
+            1..=FORMAT_VERSION if require_check && !checked => return Err(Error::Unchecked),
             1 => {
                 let (envelope, effort, range) = v1::Envelope::open(bytes, checked)?;
                 (Some(envelope), effort, range)
             }
-            2 => {
+            2..=FORMAT_VERSION => {
                 let mut range = RangeDecoder::after_nibble(bytes);
                 let level = { EFFORTS }.decode(&mut range)? + 1;
                 (None, Effort::new(level as u32)?, range)

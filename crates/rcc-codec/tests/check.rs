@@ -1,10 +1,13 @@
 //! What the check refuses and forgives, and messages that may be cut.
 
+mod support;
+
 use rcc_codec::random::{Key, Purpose};
 use rcc_codec::{
     CategoricalMethod, Decoder, Encoder, Error, Gaussian, Method, Options, decode_gaussian,
     encode_gaussian,
 };
+use support::{half, single};
 
 fn normals(seed: u64, count: usize) -> Vec<f64> {
     let mut stream = Key::new(seed).step(9).stream(Purpose::Encoder);
@@ -65,6 +68,147 @@ fn a_drift_of_2_percent_passes_and_one_of_30_does_not() {
             let wrong = passes(count, steps, 0.3, drift);
             assert!(wrong <= 10, "{count} x {steps}: {wrong}");
         }
+    }
+}
+
+/// The means and the deviation of a step's prior.
+type Prior = (Vec<f64>, f64);
+
+/// How many of `trials` messages are refused. The sender's targets are their priors, as `priors` gives
+/// them for a seed. The receiver has what `change` makes of those.
+fn refusals(
+    trials: u64,
+    priors: impl Fn(u64) -> Vec<Prior>,
+    change: impl Fn(u64, &mut [Prior]),
+) -> u64 {
+    let is_refused = |&seed: &u64| {
+        let (mut priors, mut encoder) = (priors(seed), Encoder::new(seed, quick()).unwrap());
+        for (mean, std) in &priors {
+            let (prior, sample) = (Gaussian::new(mean, *std), &mut vec![0.0; mean.len()]);
+            encoder.gaussian(prior, prior, sample).unwrap();
+        }
+        change(seed, &mut priors);
+        let mut decoder = Decoder::new(encoder.finish(), seed, quick()).unwrap();
+        let steps = priors.iter().try_for_each(|(mean, std)| {
+            decoder.gaussian(Gaussian::new(mean, *std), &mut vec![0.0; mean.len()])
+        });
+        match steps.and(decoder.finish()) {
+            Ok(_) => false,
+            Err(Error::WrongSample) => true,
+            Err(error) => panic!("{error}"),
+        }
+    };
+    (0..trials).filter(is_refused).count() as u64
+}
+
+/// Priors of these element counts, with means from N(`offset`, 1).
+fn chain(counts: &[usize], offset: f64, std: f64) -> impl Fn(u64) -> Vec<Prior> {
+    move |seed| {
+        let mut means = normals(seed, counts.iter().sum())
+            .into_iter()
+            .map(|x| x + offset);
+        let prior = |&count| (means.by_ref().take(count).collect(), std);
+        counts.iter().map(prior).collect()
+    }
+}
+
+#[test]
+fn a_wrong_deviation_is_refused_under_large_means() {
+    for counts in [&[1][..], &[500], &[64; 40]] {
+        for factor in [1.5, 1.0 / 1.5] {
+            let scale = |_, priors: &mut [Prior]| priors.iter_mut().for_each(|p| p.1 *= factor);
+            let refused = refusals(400, chain(counts, 0.0, 0.03), scale);
+            println!(
+                "{} steps, p_std times {factor:.2}: {refused} of 400",
+                counts.len()
+            );
+            assert!(refused >= 380);
+        }
+    }
+}
+
+#[test]
+fn means_in_reverse_are_refused_under_a_common_offset() {
+    for count in [16, 500] {
+        let refused = refusals(400, chain(&[count], 100.0, 1.0), |_, p| p[0].0.reverse());
+        println!("{count} means in reverse: {refused} of 400");
+        assert!(refused >= 380);
+    }
+}
+
+#[test]
+fn one_unrelated_prior_is_refused_among_many() {
+    let long_first = [&[4096][..], &[1; 300]].concat();
+    for (counts, among) in [(&[64; 1000][..], 1000), (&long_first, 1)] {
+        let replace = |seed: u64, priors: &mut [Prior]| {
+            let mean = &mut priors[seed as usize * 37 % among].0;
+            *mean = normals(!seed, mean.len());
+        };
+        let refused = refusals(100, chain(counts, 0.0, 1.0), replace);
+        println!("one of {} priors unrelated: {refused} of 100", counts.len());
+        assert!(refused >= 80);
+    }
+}
+
+#[test]
+fn priors_that_are_rounded_or_2_percent_off_pass() {
+    let changes: [fn(f64) -> f64; 4] = [single, half, |x| 1.02 * x, |x| 0.98 * x];
+    for counts in [&[1][..], &[3], &[8], &[500], &[16; 150]] {
+        for (offset, std) in [(0.0, 0.03), (0.0, 1.0), (100.0, 1.0), (5000.0, 0.03)] {
+            for (i, change) in changes.into_iter().enumerate() {
+                let change = |_, priors: &mut [Prior]| {
+                    for (mean, std) in priors {
+                        mean.iter_mut().chain([std]).for_each(|x| *x = change(*x));
+                    }
+                };
+                let refused = refusals(20, chain(counts, offset, std), change);
+                assert_eq!(refused, 0, "{counts:?} {offset} {std} {i}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_wrong_offset_is_refused() {
+    for offset in [3.0, 10.0, 30.0, 1000.0] {
+        let raise = |_, p: &mut [Prior]| p[0].0.iter_mut().for_each(|x| *x += 0.35 * offset);
+        assert!(
+            refusals(200, chain(&[100], offset, 0.1), raise) >= 190,
+            "{offset}"
+        );
+    }
+}
+
+#[test]
+fn a_long_message_pays_18_bits_for_64_steps() {
+    let bits = |check| {
+        let mut encoder = Encoder::new(1, Options { check, ..quick() }).unwrap();
+        for _ in 0..4 * 64 + 1 {
+            encoder
+                .gaussian(standard(), standard(), &mut [0.0])
+                .unwrap();
+        }
+        encoder.bits()
+    };
+    assert_eq!(bits(true) - bits(false), 40 + 4 * 18);
+}
+
+#[test]
+fn the_error_for_a_step_too_many_names_that_cause() {
+    for seed in 0..500 {
+        let (mut encoder, sample) = (Encoder::new(seed, quick()).unwrap(), &mut [0.0; 3]);
+        encoder.gaussian(standard(), standard(), sample).unwrap();
+        let options = Options {
+            partial: seed % 2 == 0,
+            ..quick()
+        };
+        let mut decoder = Decoder::new(encoder.finish(), seed, options).unwrap();
+        let steps = (0..2).try_for_each(|_| decoder.gaussian(standard(), sample));
+        let error = steps.and(decoder.finish()).unwrap_err().to_string();
+        assert!(
+            error.contains("more") && error.contains("read than were written"),
+            "{error}"
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder, Uniform};
 
 use crate::Error;
 use crate::runtime::Runtime;
-use crate::step::{Context, Sample, Step};
+use crate::step::{Context, Kind, Sample, Step};
 
 /// An index of any size, or a uniform one.
 #[derive(Debug)]
@@ -20,11 +20,12 @@ impl Step for IndexStep<'_> {
     type Code = u64;
     type Models = AdaptiveInteger;
 
-    fn outline(&self) -> impl IntoIterator<Item = u64> {
-        match self.count {
-            None => vec![3],
-            Some(count) => vec![4, count & 0xffff_ffff, count >> 32],
-        }
+    fn kind(&self) -> Kind {
+        self.count.map_or(Kind::Index, |_| Kind::Uniform)
+    }
+
+    fn sizes(&self) -> impl IntoIterator<Item = u64> {
+        (self.count.into_iter()).flat_map(|count| [count & 0xffff_ffff, count >> 32])
     }
 
     fn sample(&self) -> Sample<'_> {

@@ -5,9 +5,9 @@ use std::fmt::Debug;
 
 use rcc_entropy::{RangeDecoder, RangeEncoder};
 
-use crate::Error;
 use crate::random::Key;
 use crate::runtime::Runtime;
+use crate::{Error, Values};
 
 /// How hard an encoder searches, from 1 to 9.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,11 +69,41 @@ impl Clone for Models {
     }
 }
 
+/// The kinds of step, with their numbers in the format. `docs/format.md` has the rule for adding one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Real numbers.
+    Gaussian = 1,
+    /// A symbol for each row.
+    Categorical = 2,
+    /// An index of any size.
+    Index = 3,
+    /// An index below a count.
+    Uniform = 4,
+    /// Bits.
+    Bernoulli = 5,
+}
+
+impl Kind {
+    /// The first version of the format that has it.
+    pub fn since(self) -> u8 {
+        match self {
+            Self::Gaussian | Self::Categorical | Self::Index | Self::Uniform => 1,
+            Self::Bernoulli => 2,
+        }
+    }
+}
+
 /// A step's sample, as the check sees it.
 #[derive(Clone, Copy, Debug)]
 pub enum Sample<'a> {
     /// Values that drift with the prior.
-    Reals(&'a [f64]),
+    Reals {
+        /// The sample.
+        values: &'a [f64],
+        /// The prior's deviations, which are valid.
+        p_std: Values<'a>,
+    },
     /// Symbols, which a changed prior may change.
     Symbols(&'a [u32]),
     /// Likewise.
@@ -104,8 +134,11 @@ pub trait Step {
             .expect("they were added")
     }
 
-    /// What both sides must agree on: the kind's number in the format, and then the step's sizes.
-    fn outline(&self) -> impl IntoIterator<Item = u64>;
+    /// Its kind, on which both sides must agree.
+    fn kind(&self) -> Kind;
+
+    /// Its sizes, likewise.
+    fn sizes(&self) -> impl IntoIterator<Item = u64>;
 
     /// The sample, once it has been drawn or rebuilt.
     fn sample(&self) -> Sample<'_>;

@@ -31,19 +31,25 @@ enum Symbol {
     Bit(bool),
     Integer(u64),
     Signed(i64),
+    Open(u64),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Learners {
     bit: AdaptiveBit,
     integer: AdaptiveInteger,
     signed: AdaptiveSigned,
+    open: Option<OpenChoice<3>>,
 }
 
 fn encode(symbols: &[Symbol]) -> Vec<u8> {
-    let mut learners = Learners::default();
     let mut encoder = RangeEncoder::new();
-    let e = &mut encoder;
+    write(symbols, &mut encoder);
+    encoder.finish()
+}
+
+fn write(symbols: &[Symbol], e: &mut RangeEncoder) {
+    let mut learners = Learners::default();
     for &symbol in symbols {
         match symbol {
             Symbol::Uniform { count, value } => Uniform::new(count).encode(e, value),
@@ -63,12 +69,16 @@ fn encode(symbols: &[Symbol]) -> Vec<u8> {
             Symbol::Bit(value) => learners.bit.encode(e, value),
             Symbol::Integer(value) => learners.integer.encode(e, value),
             Symbol::Signed(value) => learners.signed.encode(e, value),
+            Symbol::Open(value) => learners.open().encode(e, value),
         }
     }
-    encoder.finish()
 }
 
 impl Learners {
+    fn open(&mut self) -> &mut OpenChoice<3> {
+        (self.open).get_or_insert_with(|| OpenChoice::new([5, 2, 1], 8))
+    }
+
     /// Decodes with the model of `symbol`, and replaces its value.
     fn decode(&mut self, d: &mut RangeDecoder, mut symbol: Symbol) -> Result<Symbol, Error> {
         match &mut symbol {
@@ -89,6 +99,7 @@ impl Learners {
             Symbol::Bit(value) => *value = self.bit.decode(d)?,
             Symbol::Integer(value) => *value = self.integer.decode(d)?,
             Symbol::Signed(value) => *value = self.signed.decode(d)?,
+            Symbol::Open(value) => *value = self.open().decode(d)?,
         }
         Ok(symbol)
     }
@@ -140,6 +151,7 @@ fn symbol() -> impl Strategy<Value = Symbol> {
         any::<bool>().prop_map(Symbol::Bit),
         unsigned().prop_map(Symbol::Integer),
         signed().prop_map(Symbol::Signed),
+        prop_oneof![0..4u64, unsigned()].prop_map(Symbol::Open),
     ]
 }
 
@@ -187,6 +199,30 @@ proptest! {
     }
 
     #[test]
+    fn a_packet_is_read_with_its_last_byte_and_no_sooner(packets in vec(vec(symbol(), 0..4), 0..5)) {
+        let (mut encoder, mut decoder) = (RangeEncoder::new(), RangeDecoder::new(&[][..]));
+        for symbols in packets {
+            write(&symbols, &mut encoder);
+            let packet = encoder.flush().unwrap()[decoder.data().len()..].to_vec();
+            prop_assert_eq!(&packet, &encode(&symbols));
+            let (mut bytes, mut learners) = (packet.chunks(1), Learners::default());
+            for (i, &symbol) in symbols.iter().enumerate() {
+                loop {
+                    let start = decoder.bookmark();
+                    match learners.clone().decode(&mut decoder, symbol) {
+                        Err(Error::Truncated) => decoder.rewind(start),
+                        _ => break decoder.rewind(start),
+                    }
+                    decoder.feed(bytes.next().unwrap()).unwrap();
+                }
+                prop_assert_eq!(learners.decode(&mut decoder, symbol), Ok(symbol), "{}", i);
+            }
+            prop_assert_eq!((bytes.len(), decoder.flush()), (0, Ok(())));
+        }
+        prop_assert_eq!(decoder.finish(), Ok(encoder.finish().len()));
+    }
+
+    #[test]
     fn arbitrary_bytes_are_refused_or_are_the_one_message_of_their_values(
         models in vec(symbol(), 0..12),
         data in bytes(60),
@@ -196,7 +232,9 @@ proptest! {
         // Going on after an error must not panic either.
         let results: Vec<_> = models.iter().map(|&model| learners.decode(&mut decoder, model)).collect();
         prop_assert!(decoder.position() <= data.len());
-        if let Ok(symbols) = results.into_iter().collect::<Result<Vec<_>, _>>() {
+        // An open choice has two codes for its last value.
+        let symbols = results.into_iter().collect::<Result<Vec<_>, _>>().ok();
+        if let Some(symbols) = symbols.filter(|symbols| !symbols.contains(&Symbol::Open(2))) {
             let message = encode(&symbols);
             prop_assert_eq!(decoder.position(), message.len());
             prop_assert_eq!(decoder.finish().is_ok(), data.starts_with(&message));
@@ -222,6 +260,41 @@ fn a_carry_runs_through_many_bytes_and_a_rewind_takes_it_back() {
         assert_eq!(rewound.finish(), message);
     }
     assert_eq!(encoder.finish()[..201], data[..201]);
+}
+
+#[test]
+fn a_long_span_tells_its_length() {
+    let value = |i: u64| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) % 251;
+    let read = |decoder: &mut RangeDecoder, count| {
+        decoder.open_span();
+        (0..count).try_for_each(|i| {
+            (Uniform::new(251).decode(decoder)).map(|got| assert_eq!(got, value(i)))
+        })
+    };
+    // The blank is filled while it is in the window, and after it has left.
+    for count in (4105..4130).chain([9000]) {
+        let (mut encoder, mut plain) = (RangeEncoder::new(), RangeEncoder::new());
+        encoder.open_span();
+        for i in 0..count {
+            Uniform::new(251).encode(&mut encoder, value(i));
+            Uniform::new(251).encode(&mut plain, value(i));
+        }
+        encoder.close_span();
+        let message = encoder.finish();
+        let mut decoder = RangeDecoder::new(&message);
+        read(&mut decoder, count).unwrap();
+        let (needed, more) = (decoder.needed() as usize, message.len() - plain.length());
+        assert_eq!(needed == 0, count <= 4112, "{count}");
+        assert!(needed == 0 && more == 0 || message.len() - needed <= 2 && more.abs_diff(4) <= 1);
+        assert_eq!(decoder.close_span(), Ok(()));
+        assert_eq!(decoder.finish(), Ok(message.len()));
+        if count == 9000 {
+            let mut cut = RangeDecoder::new(&message[..4200]);
+            assert_eq!(read(&mut cut, count), Err(Error::Truncated));
+            assert_eq!(cut.needed() as usize, needed);
+            assert_eq!(cut.close_span(), Err(Error::Corrupt));
+        }
+    }
 }
 
 #[test]

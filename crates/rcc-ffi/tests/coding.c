@@ -7,7 +7,7 @@ enum { COUNT = 200 };
 static void versions(void) {
     char expected[40];
     sprintf(expected, "%d.%d.%d", RCC_VERSION_MAJOR, RCC_VERSION_MINOR, RCC_VERSION_PATCH);
-    CHECK(!strcmp(rcc_version(), expected) && rcc_format_version() == 2);
+    CHECK(!strcmp(rcc_version(), expected) && rcc_format_version() == 3);
     CHECK(!strcmp(rcc_status_text(RCC_ERROR_BUFFER), "buffer too small"));
     CHECK(!strcmp(rcc_status_text(RCC_ERROR_INTERNAL), "internal error"));
     CHECK(!strcmp(rcc_status_text(-1), "unknown status"));

@@ -6,14 +6,22 @@
 mod fingerprint;
 
 use rcc_core::random::{Purpose, Stream};
-use rcc_core::simd::Tier;
-use rcc_core::step::{Sample, Step};
+use rcc_core::step::{Context, Kind, Sample, Step};
+use rcc_entropy::{Model, RangeDecoder, RangeEncoder, Uniform};
 
 use crate::{Error, Key, derive_seed};
 use fingerprint::Fingerprint;
 
 /// The bits of a checkpoint's tag. With 24, one could lengthen a message by four bytes.
 pub(crate) const CHECKPOINT_BITS: u32 = 23;
+/// The most Gaussian steps in one fingerprint. Their drifts are forgiven together, so among many more
+/// a wrong one would hide.
+const MOST_STEPS: u64 = 64;
+
+/// What both sides must agree on: the number of a step's kind, and then its sizes.
+pub(crate) fn outline(step: &impl Step) -> impl Iterator<Item = u64> {
+    std::iter::once(step.kind() as u64).chain(step.sizes())
+}
 
 /// What both sides keep of the steps so far.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +33,10 @@ pub(crate) struct Check {
     hash: u64,
     /// Whether the hash rests on a prior.
     has_symbols: bool,
-    /// Of the samples since the last checkpoint.
+    /// Of the samples since the last tag.
     fingerprint: Fingerprint,
+    /// How many Gaussian steps there were since then.
+    gaussians: u64,
 }
 
 impl Check {
@@ -38,6 +48,7 @@ impl Check {
             hash: seed,
             has_symbols: false,
             fingerprint: Fingerprint::default(),
+            gaussians: 0,
         }
     }
 
@@ -46,16 +57,23 @@ impl Check {
         Key::new(self.seed).step(self.steps)
     }
 
+    /// The bits of the tag that comes before `step` in a message with a check, if one does.
+    pub fn due_before(&self, step: &impl Step, version: u8) -> Option<u32> {
+        let is_full = version > 2 && self.gaussians >= MOST_STEPS;
+        (is_full && step.kind() == Kind::Gaussian).then_some(Fingerprint::BITS)
+    }
+
     /// Counts a step as done.
-    pub fn record(&mut self, step: &impl Step, tier: Tier) {
-        self.hash = step.outline().into_iter().fold(self.hash, derive_seed);
+    pub fn record(&mut self, step: &impl Step, context: Context) {
+        self.hash = outline(step).fold(self.hash, derive_seed);
         match step.sample() {
-            Sample::Reals(values) => self.fingerprint.add(values, self.key(), tier),
+            Sample::Reals { values, p_std } => self.fingerprint.add(values, p_std, context),
             Sample::Symbols(symbols) => self.record_symbols(symbols, u32::to_le_bytes),
             Sample::Bits(bits) => self.record_symbols(bits, |bit| [u8::from(bit)]),
             Sample::Index(index) => self.hash = derive_seed(self.hash, index),
         }
         self.steps += 1;
+        self.gaussians += u64::from(step.kind() == Kind::Gaussian);
     }
 
     fn record_symbols<T: Copy, const N: usize>(
@@ -73,10 +91,23 @@ impl Check {
         self.has_symbols = true;
     }
 
-    /// Counts a checkpoint as done. It takes no step's number, so it changes no sample.
-    pub fn record_checkpoint(&mut self) {
+    /// Writes a tag into the stream.
+    pub fn write_tag(&mut self, range: &mut RangeEncoder, bits: u32) {
+        Uniform::bits(bits).encode(range, self.tag(bits).into());
+        self.record_tag();
+    }
+
+    /// Reads a tag from the stream, and verifies it.
+    pub fn read_tag(&mut self, range: &mut RangeDecoder, bits: u32) -> Result<(), Error> {
+        self.verify(Uniform::bits(bits).decode(range)? as u32, bits)?;
+        self.record_tag();
+        Ok(())
+    }
+
+    /// A tag takes no step's number, so it changes no sample.
+    fn record_tag(&mut self) {
         self.hash = derive_seed(self.hash, 0);
-        self.fingerprint = Fingerprint::default();
+        (self.fingerprint, self.gaussians) = (Fingerprint::default(), 0);
     }
 
     /// The exact part of a tag of `bits` bits, and the stream that offsets the rest.
@@ -84,7 +115,8 @@ impl Check {
         let mut stream = Key::new(self.hash)
             .block(bits.into())
             .stream(Purpose::Check);
-        (stream.word() >> (32 + Fingerprint::BITS - bits), stream)
+        let exact = stream.word().unbounded_shr(32 + Fingerprint::BITS - bits);
+        (exact, stream)
     }
 
     /// The encoder's tag for the steps so far.

@@ -93,3 +93,14 @@ impl Case {
         elements.map(|((z, m), s)| (z - m) / s).collect()
     }
 }
+
+/// Rounds to single precision.
+pub fn single(x: f64) -> f64 {
+    (x as f32).into()
+}
+
+/// Rounds to half precision, within its range.
+pub fn half(x: f64) -> f64 {
+    let unit = libm::exp2(libm::log2(x.abs()).floor().max(-14.0) - 10.0);
+    (x / unit).round_ties_even() * unit
+}

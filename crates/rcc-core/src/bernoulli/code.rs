@@ -1,7 +1,8 @@
-//! A tile's integers and their bytes: the number of stages, their codewords, and the flips.
+//! A tile's integers and their bytes: the number of stages, their codewords, the flips, and a lookup.
 
 use rcc_entropy::{AdaptiveBit, AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
 
+use super::ties::{Lookup, LookupModel, Tolerance};
 use crate::stages::{self, Finish, Share};
 use crate::step::Context;
 use crate::{Error, memory};
@@ -19,6 +20,8 @@ pub(super) struct Code {
     pub stages: Option<stages::Code>,
     /// Whether each bit is to be inverted.
     pub flips: Vec<bool>,
+    /// The bits of the elements that are this near to a tie, unless the tolerance is 0.
+    pub ties: Option<(Tolerance, Lookup)>,
 }
 
 /// The variances of `stages` stages. With k of them to go, a part 3 / (k + 2) of what remains is
@@ -39,6 +42,9 @@ pub(super) struct Models {
     codewords: stages::Models,
     /// Of tiles without stages, and of the others.
     flips: [Flips; 2],
+    lookup: LookupModel,
+    /// That of the present step.
+    pub tolerance: Tolerance,
 }
 
 impl Default for Models {
@@ -50,6 +56,8 @@ impl Default for Models {
                 any: AdaptiveBit::new(clean, 0),
                 flip: AdaptiveBit::default(),
             }),
+            lookup: LookupModel::default(),
+            tolerance: Tolerance::default(),
         }
     }
 }
@@ -63,6 +71,9 @@ impl Models {
             self.codewords.write(range, code);
         }
         self.flips[usize::from(count > 0)].write(range, &code.flips);
+        if let Some((_, lookup)) = &code.ties {
+            self.lookup.write(range, lookup);
+        }
     }
 
     pub fn read(
@@ -76,7 +87,13 @@ impl Models {
             || (self.codewords).read(range, shares(count), Finish::Faithful, elements, context);
         let stages = (count > 0).then(read).transpose()?;
         let flips = self.flips[usize::from(count > 0)].read(range, elements)?;
-        Ok(Code { stages, flips })
+        let lookup = (!self.tolerance.is_zero()).then(|| self.lookup.read(range));
+        let ties = lookup.transpose()?.map(|lookup| (self.tolerance, lookup));
+        Ok(Code {
+            stages,
+            flips,
+            ties,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rcc_entropy::{AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
 
+use super::ties::ToleranceModel;
 use super::{code, divergence, rebuild, search};
 use crate::step::Context;
 use crate::tiling::{self, Sizes, Tile, Tiling};
@@ -18,6 +19,7 @@ const SIZES: Sizes = Sizes {
 #[derive(Clone, Debug)]
 pub struct Models {
     doublings: AdaptiveChoice<{ SIZES.most_doublings + 1 }>,
+    tolerance: ToleranceModel,
     tile: code::Models,
 }
 
@@ -25,8 +27,28 @@ impl Default for Models {
     fn default() -> Self {
         Self {
             doublings: AdaptiveChoice::new([1; _], 4),
+            tolerance: ToleranceModel::default(),
             tile: code::Models::default(),
         }
+    }
+}
+
+impl Models {
+    /// States the most that a decoder's probabilities may differ in the vectors that follow. `None`
+    /// is the default. Without this call they have no tolerance.
+    pub(crate) fn write_tolerance(&mut self, range: &mut RangeEncoder, change: Option<f64>) {
+        self.tile.tolerance = self.tolerance.write(range, change);
+    }
+
+    pub(crate) fn read_tolerance(
+        &mut self,
+        range: &mut RangeDecoder,
+        version: u8,
+    ) -> Result<(), Error> {
+        if version > 2 {
+            self.tile.tolerance = self.tolerance.read(range)?;
+        }
+        Ok(())
     }
 }
 
@@ -71,12 +93,13 @@ impl<'a> Pass<'a> {
         if sample.len() > SIZES.usual {
             models.doublings.encode(range, doublings);
         }
+        let tolerance = models.tile.tolerance;
         self.tiling(sample.len(), doublings).encode(
             self.context,
             sample,
             |tile, sample| {
                 let pair = pair.map(|values| values.after(tile.start));
-                search::encode(pair, tile.context, sample)
+                search::encode(pair, tolerance, tile.context, sample)
             },
             |_, code| models.tile.write(range, &code),
         )
@@ -89,7 +112,6 @@ impl<'a> Pass<'a> {
         models: &mut Models,
         range: &mut RangeDecoder,
     ) -> Result<Waiting, Error> {
-        Error::unless(self.context.version > 1)?;
         let doublings = (elements > SIZES.usual).then(|| models.doublings.decode(range));
         let tiling = self.tiling(elements, doublings.unwrap_or(Ok(0))?);
         (tiling.read(self.context, &mut models.tile, range, read)).map(Waiting)

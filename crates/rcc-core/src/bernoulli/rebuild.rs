@@ -1,7 +1,7 @@
 //! From a tile's code and its prior to its bits.
 
-use super::PIECE;
 use super::code::Code;
+use super::{PIECE, ties};
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::stages;
@@ -15,14 +15,25 @@ pub(super) fn rebuild(
     context: Context,
     sample: &mut [bool],
 ) -> Result<(), Error> {
+    let mut sums = None;
     if let Some(stages) = &code.stages {
-        let mut sums = memory::filled(0.0, sample.len())?;
-        stages::rebuild(stages, context, &mut sums)?;
-        dispatch!(context.runtime.tier, compare(&sums, prior, sample));
+        let sums = sums.insert(memory::filled(0.0, sample.len())?);
+        stages::rebuild(stages, context, sums)?;
+        dispatch!(context.runtime.tier, compare(sums, prior, sample));
     } else {
         draw(prior, context, sample);
     }
     flip(&code.flips, sample);
+    if let Some((tolerance, lookup)) = &code.ties {
+        let doubted = ties::near(
+            sums.as_deref(),
+            prior,
+            sample.len(),
+            tolerance.value(),
+            context,
+        )?;
+        lookup.apply(&doubted, sample, context.key);
+    }
     Ok(())
 }
 
@@ -62,10 +73,16 @@ pub(super) fn compare(sums: &[f64], prior: Values, bits: &mut [bool]) {
     }
 }
 
-/// Replaces probabilities with their normal quantiles, which end at ±8.2.
+/// Probits end at ±8.2, the normal quantiles of this and of 1 less this.
+const EDGE: f64 = f64::EPSILON / 2.0;
+
+pub(super) fn probit(probability: f64) -> f64 {
+    math::normal_quantile(probability.clamp(EDGE, 1.0 - EDGE))
+}
+
+/// Replaces each probability with its [`probit`].
 #[inline(always)]
 pub(super) fn into_probits(values: &mut [f64]) {
-    const EDGE: f64 = f64::EPSILON / 2.0;
     for value in values.iter_mut() {
         *value = value.clamp(EDGE, 1.0 - EDGE);
     }

@@ -5,7 +5,7 @@ use rcc_entropy::{RangeDecoder, RangeEncoder};
 use super::{MAX_ELEMENTS, Models, PIECE, Pass, Waiting, divergence};
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
-use crate::step::{Context, Sample, Step};
+use crate::step::{Context, Kind, Sample, Step};
 use crate::{Error, Values};
 
 /// A step that sends one bit an element.
@@ -23,8 +23,12 @@ impl<'a> Step for BernoulliStep<'a> {
     type Code = Waiting;
     type Models = Models;
 
-    fn outline(&self) -> impl IntoIterator<Item = u64> {
-        [5, self.sample.len() as u64]
+    fn kind(&self) -> Kind {
+        Kind::Bernoulli
+    }
+
+    fn sizes(&self) -> impl IntoIterator<Item = u64> {
+        [self.sample.len() as u64]
     }
 
     fn sample(&self) -> Sample<'_> {
@@ -53,6 +57,7 @@ impl<'a> Step for BernoulliStep<'a> {
         range: &mut RangeEncoder,
     ) -> Result<(), Error> {
         let pair = [target, self.prior];
+        models.write_tolerance(range, None);
         Pass::new(0, context).encode(pair, kl_bits, models, range, self.sample)
     }
 
@@ -62,6 +67,7 @@ impl<'a> Step for BernoulliStep<'a> {
         models: &mut Models,
         range: &mut RangeDecoder,
     ) -> Result<Waiting, Error> {
+        models.read_tolerance(range, context.version)?;
         Pass::new(0, context).read(self.sample.len(), models, range)
     }
 

@@ -18,6 +18,7 @@ pub(super) fn encode(
     range: &mut RangeEncoder,
     samples: &mut [u32],
 ) -> Result<(), Error> {
+    models.write_tolerance(range, None);
     by_digits(prior.symbols, context, samples, |digit, samples, bits| {
         let [q, p] = [target, prior].map(|rows| ones(rows, digit, samples, context));
         let (q, p, pass) = (q?, p?, Pass::new(digit, context));
@@ -33,6 +34,7 @@ pub(super) fn read(
     models: &mut Models,
     range: &mut RangeDecoder,
 ) -> Result<Vec<Waiting>, Error> {
+    models.read_tolerance(range, context.version)?;
     let read = |digit| Pass::new(digit, context).read(prior.count, models, range);
     digits(prior.symbols).map(read).collect()
 }

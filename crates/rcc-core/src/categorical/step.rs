@@ -6,7 +6,7 @@ use super::code::{Code, Models};
 use super::{MAX_LENGTH, Method, Options, Role, Rows, divergence, rebuild, search, steered};
 use crate::bernoulli::Waiting;
 use crate::runtime::Runtime;
-use crate::step::{Context, Sample, Step};
+use crate::step::{Context, Kind, Sample, Step};
 use crate::{Error, Values};
 
 /// A step that sends one symbol a row.
@@ -43,8 +43,12 @@ impl<'a> Step for CategoricalStep<'a> {
     type Code = Read;
     type Models = Models;
 
-    fn outline(&self) -> impl IntoIterator<Item = u64> {
-        [2, self.samples.len() as u64, self.symbols as u64]
+    fn kind(&self) -> Kind {
+        Kind::Categorical
+    }
+
+    fn sizes(&self) -> impl IntoIterator<Item = u64> {
+        [self.samples.len() as u64, self.symbols as u64]
     }
 
     fn sample(&self) -> Sample<'_> {

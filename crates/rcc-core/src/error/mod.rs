@@ -61,18 +61,31 @@ pub enum Error {
     CheckFailed,
     /// The message is intact, but was not read as it was written.
     #[error(
-        "the steps or their element counts are not those that were encoded, or a prior of symbols or \
-         bits is not the encoder's; for logits that drift, the encoder needs a larger tolerance"
+        "the steps are not those that were encoded: more or fewer were read than were written, or their \
+         element counts differ, or a prior of symbols or bits is not the encoder's; for one that drifts, \
+         the encoder needs a larger tolerance"
     )]
     WrongSteps,
     /// The message is intact, but gave another sample than the encoder's.
-    #[error("what was decoded is not what was encoded: the prior is not the encoder's")]
+    #[error(
+        "what was decoded is not what was encoded: the prior is not the encoder's, or more or other \
+         steps were read than were written"
+    )]
     WrongSample,
-    /// A message that may be cut has no more to give.
-    #[error("the message ends here")]
+    /// A step names a method that this release does not have.
+    #[error(
+        "the message needs a newer release for one of its methods, or more or other steps were read \
+         than were written"
+    )]
+    UnknownMethod,
+    /// A message that may be cut has no more to give, unless it is fed.
+    #[error("the message ends here: bytes are missing, or more steps were read than were written")]
     Ended,
     /// The message ends early, or holds what no encoder writes.
-    #[error("{0}, or the seed, the steps or their element counts are not those that were encoded")]
+    #[error(
+        "{0}, or more steps were read than were written, or the seed, the steps or their element counts \
+         are not those that were encoded"
+    )]
     Corrupt(#[from] rcc_entropy::Error),
     /// One item of a batch was refused.
     #[error("item {item}: {cause}")]
@@ -149,7 +162,7 @@ impl Error {
             Self::UnknownVersion(_) => ErrorKind::Version,
             Self::Unchecked => ErrorKind::Unchecked,
             Self::CheckFailed | Self::Corrupt(_) => ErrorKind::Corrupt,
-            Self::WrongSteps | Self::WrongSample => ErrorKind::Steps,
+            Self::WrongSteps | Self::WrongSample | Self::UnknownMethod => ErrorKind::Steps,
             Self::Ended => ErrorKind::Ended,
             Self::Cancelled => ErrorKind::Cancelled,
             Self::Item { cause, .. } => cause.kind(),

@@ -1,6 +1,6 @@
 //! The bytes of a Gaussian step: its form, and then that form's code.
 
-use rcc_entropy::{AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
+use rcc_entropy::{Model, OpenChoice, RangeDecoder, RangeEncoder};
 
 use super::{Gaussian, budget, tiles};
 use crate::Error;
@@ -16,10 +16,15 @@ pub(super) enum Form {
     Picked,
 }
 
+impl Form {
+    /// Every form, by its number.
+    const ALL: [Self; 3] = [Self::Tiles, Self::Filled, Self::Picked];
+}
+
 /// The entropy models of Gaussian steps.
 #[derive(Clone, Debug)]
 pub struct Models {
-    form: AdaptiveChoice<3>,
+    form: OpenChoice<3>,
     pub(super) tiles: tiles::Models,
     pub(super) budget: budget::Models,
 }
@@ -27,7 +32,7 @@ pub struct Models {
 impl Default for Models {
     fn default() -> Self {
         Self {
-            form: AdaptiveChoice::new([27, 3, 2], 64),
+            form: OpenChoice::new([27, 3, 2], 64),
             tiles: tiles::Models::default(),
             budget: budget::Models::default(),
         }
@@ -36,7 +41,17 @@ impl Default for Models {
 
 impl Models {
     pub(super) fn write_form(&mut self, range: &mut RangeEncoder, form: Form) {
-        self.form.encode(range, form as usize);
+        self.form.encode(range, form as u64);
+    }
+
+    fn read_form(&mut self, range: &mut RangeDecoder, version: u8) -> Result<Form, Error> {
+        let number = match version {
+            1 => Form::Tiles as u64,
+            2 => self.form.decode_closed(range)?,
+            _ => self.form.decode(range)?,
+        };
+        let form = Form::ALL.into_iter().find(|&form| form as u64 == number);
+        form.ok_or(Error::UnknownMethod)
     }
 
     pub(super) fn read(
@@ -47,11 +62,7 @@ impl Models {
         context: Context,
     ) -> Result<tiles::Code, Error> {
         let start = range.spent();
-        let form = match context.version {
-            1 => Form::Tiles,
-            _ => [Form::Tiles, Form::Filled, Form::Picked][self.form.decode(range)?],
-        };
-        let read_body = match form {
+        let read_body = match self.read_form(range, context.version)? {
             Form::Tiles => return tiles::read(prior, elements, context, &mut self.tiles, range),
             Form::Filled => budget::read_filled,
             Form::Picked => budget::read_picked,

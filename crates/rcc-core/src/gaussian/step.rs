@@ -9,7 +9,7 @@ use crate::Error;
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
 use crate::stages::Finish;
-use crate::step::{Context, Sample, Step};
+use crate::step::{Context, Kind, Sample, Step};
 
 /// A step that sends a diagonal Gaussian.
 #[derive(Debug)]
@@ -36,12 +36,19 @@ impl<'a> Step for GaussianStep<'a> {
     type Code = tiles::Code;
     type Models = Models;
 
-    fn outline(&self) -> impl IntoIterator<Item = u64> {
-        [1, self.sample.len() as u64]
+    fn kind(&self) -> Kind {
+        Kind::Gaussian
+    }
+
+    fn sizes(&self) -> impl IntoIterator<Item = u64> {
+        [self.sample.len() as u64]
     }
 
     fn sample(&self) -> Sample<'_> {
-        Sample::Reals(self.sample)
+        Sample::Reals {
+            values: self.sample,
+            p_std: self.prior.std,
+        }
     }
 
     fn validate(&self, request: Option<Request>, runtime: &Runtime) -> Result<f64, Error> {

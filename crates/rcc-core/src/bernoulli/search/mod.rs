@@ -7,6 +7,7 @@ mod table;
 use super::PIECE;
 use super::code::{Code, shares};
 use super::rebuild::{compare, draw, flip, into_probits};
+use super::ties::{self, Lookup, Tolerance};
 use crate::random::Purpose;
 use crate::simd::dispatch;
 use crate::stages::{self, Finish};
@@ -20,6 +21,7 @@ use table::{Table, normal_cdf};
 /// method rests on those two alone: keeping the shorter of two codes would bias the sample.
 pub(super) fn encode(
     pair: [Values; 2],
+    tolerance: Tolerance,
     context: Context,
     sample: &mut [bool],
 ) -> Result<Code, Error> {
@@ -29,9 +31,10 @@ pub(super) fn encode(
         Some(plan) => dispatch!(tier, Steering::new(plan, pair, sample.len()))?,
         None => None,
     };
-    let mut stages = None;
+    let (mut stages, mut sums) = (None, Vec::new());
     if let Some(steering) = steering {
-        stages = steering.send(prior, context, &mut flips)?;
+        sums = memory::filled(0.0, sample.len())?;
+        stages = steering.send(prior, context, &mut sums, &mut flips)?;
         sample.copy_from_slice(&flips);
         steering.make_up(target, context, sample);
     }
@@ -40,7 +43,17 @@ pub(super) fn encode(
         draw(target, context, sample);
     }
     flip(sample, &mut flips);
-    Ok(Code { stages, flips })
+    let mut ties = None;
+    if !tolerance.is_zero() {
+        let sums = stages.as_ref().map(|_| &sums[..]);
+        let near = ties::near(sums, prior, sample.len(), tolerance.reach(), context)?;
+        ties = Some((tolerance, Lookup::new(&near, sample, context.key)?));
+    }
+    Ok(Code {
+        stages,
+        flips,
+        ties,
+    })
 }
 
 /// An element that steering takes only part of the way.
@@ -100,18 +113,18 @@ impl Steering {
         }))
     }
 
-    /// Writes the bits that the stages give. There is no code if the last one is out of reach, which
+    /// Writes the sums of the stages, and their bits. There is no code if the last one is out of reach, which
     /// takes a draw of probability far under 1e-12.
     fn send(
         &self,
         prior: Values,
         context: Context,
+        sums: &mut [f64],
         bits: &mut [bool],
     ) -> Result<Option<stages::Code>, Error> {
-        let mut sums = memory::filled(0.0, bits.len())?;
         let shares = shares(self.plan.stages);
-        let code = stages::steer(&self.drift, shares, Finish::Faithful, context, &mut sums)?;
-        dispatch!(context.runtime.tier, compare(&sums, prior, bits));
+        let code = stages::steer(&self.drift, shares, Finish::Faithful, context, sums)?;
+        dispatch!(context.runtime.tier, compare(sums, prior, bits));
         Ok(code)
     }
 

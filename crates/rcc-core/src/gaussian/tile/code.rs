@@ -1,6 +1,6 @@
 //! The bytes of a tile: its kind, and then that method's code.
 
-use rcc_entropy::{AdaptiveBit, AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
+use rcc_entropy::{AdaptiveBit, Model, OpenChoice, RangeDecoder, RangeEncoder};
 
 use crate::Error;
 use crate::gaussian::frame::{self, Frame};
@@ -39,11 +39,11 @@ impl From<Body> for Code {
     }
 }
 
-const BLOCKS: usize = 0;
-const FAITHFUL_TRELLIS: usize = 1;
-const NEAR_TRELLIS: usize = 2;
-const DITHER: usize = 3;
-const ORC: usize = 4;
+const BLOCKS: u64 = 0;
+const FAITHFUL_TRELLIS: u64 = 1;
+const NEAR_TRELLIS: u64 = 2;
+const DITHER: u64 = 3;
+const ORC: u64 = 5;
 
 /// The most elements of a tile whose kind is expected to be blocks.
 const SMALL: usize = 256;
@@ -51,7 +51,7 @@ const SMALL: usize = 256;
 #[derive(Clone, Debug)]
 pub(crate) struct Models {
     /// Of small tiles, and of the others.
-    kinds: [AdaptiveChoice<5>; 2],
+    kinds: [OpenChoice<5>; 2],
     has_frame: AdaptiveBit,
     frame: frame::Models,
     schedule: ScheduleModels,
@@ -64,7 +64,7 @@ pub(crate) struct Models {
 impl Default for Models {
     fn default() -> Self {
         Self {
-            kinds: [[24, 3, 2, 2, 1], [4, 18, 7, 2, 1]].map(|odds| AdaptiveChoice::new(odds, 32)),
+            kinds: [[24, 3, 2, 2, 1], [4, 18, 7, 2, 1]].map(|odds| OpenChoice::new(odds, 32)),
             has_frame: AdaptiveBit::new(7, 0),
             frame: frame::Models::default(),
             schedule: ScheduleModels::default(),
@@ -128,14 +128,20 @@ impl Models {
         elements: usize,
         context: Context,
     ) -> Result<Code, Error> {
-        let (frame, body) = match self.kinds[usize::from(elements > SMALL)].decode(range)? {
+        let kinds = &mut self.kinds[usize::from(elements > SMALL)];
+        let kind = match context.version {
+            2 => [BLOCKS, FAITHFUL_TRELLIS, NEAR_TRELLIS, DITHER, ORC]
+                [kinds.decode_closed(range)? as usize],
+            _ => kinds.decode(range)?,
+        };
+        let (frame, body) = match kind {
             DITHER => return self.dither.read(range, elements, context).map(Code::Dither),
             ORC => return orc::read(range, elements).map(Code::Orc),
             BLOCKS => (
                 None,
                 Body::Blocks(self.blocks.read(range, elements, context.effort)?),
             ),
-            kind => {
+            FAITHFUL_TRELLIS | NEAR_TRELLIS => {
                 let finish = if kind == FAITHFUL_TRELLIS {
                     Finish::Faithful
                 } else {
@@ -151,6 +157,7 @@ impl Models {
                         .read(range, schedule.shares(), finish, elements, context)?;
                 (frame, Body::Trellis(schedule, finish, code))
             }
+            _ => return Err(Error::UnknownMethod),
         };
         let outliers = self
             .outliers
