@@ -18,6 +18,15 @@ pub(crate) trait Lanes: pulp::Simd {
     fn lane_numbers(self) -> Self::u32s {
         Self::as_simd_u32s(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).0[0]
     }
+
+    /// Negates lane i if bit i of `signs` is set.
+    #[inline(always)]
+    fn negate(self, values: Self::f32s, signs: u32) -> Self::f32s {
+        let shifts = self.sub_u32s(self.splat_u32s(31), self.lane_numbers());
+        let signs = self.wrapping_dyn_shl_u32s(self.splat_u32s(signs), shifts);
+        let signs = self.and_u32s(signs, self.splat_u32s(1 << 31));
+        bytemuck::cast(self.xor_u32s(bytemuck::cast(values), signs))
+    }
 }
 
 /// For each mask of eight lanes, the numbers of those that are set, a nibble each.
@@ -172,6 +181,82 @@ mod aarch64 {
                 (cast(values), super::SET_LANES[mask as usize % 16]);
             let packed = [0, 4, 8, 12].map(|shift| values[(lanes >> shift) as usize % 4]);
             (cast(packed), mask.count_ones() as usize)
+        }
+    }
+}
+
+#[cfg(target_feature = "simd128")]
+mod wasm {
+    use std::arch::wasm32::*;
+
+    use bytemuck::cast;
+
+    /// For each mask of four lanes, the sign bits of those that are set.
+    static SIGNS: [v128; 16] = {
+        let (mut table, mut mask) = ([u32x4(0, 0, 0, 0); 16], 0);
+        while mask < 16 {
+            table[mask as usize] = u32x4(
+                mask << 31,
+                mask >> 1 << 31,
+                mask >> 2 << 31,
+                mask >> 3 << 31,
+            );
+            mask += 1;
+        }
+        table
+    };
+
+    /// For each mask of four lanes, the bytes of those that are set.
+    static SET_BYTES: [[u32; 4]; 16] = {
+        let (mut table, mut entry) = ([[0; 4]; 16], 0);
+        while entry < 64 {
+            let lane = (super::SET_LANES[entry / 4] >> (entry % 4 * 4)) % 4;
+            table[entry / 4][entry % 4] = 0x0302_0100 + 0x0404_0404 * lane;
+            entry += 1;
+        }
+        table
+    };
+
+    impl super::Lanes for pulp::wasm::Simd128 {
+        type Mask = u8;
+
+        #[inline(always)]
+        fn greater(self, a: Self::i16s, b: Self::i16s) -> u8 {
+            i16x8_bitmask(i16x8_gt(cast(a), cast(b)))
+        }
+
+        #[inline(always)]
+        fn interleave(self, a: Self::i16s, b: Self::i16s) -> [Self::i16s; 2] {
+            cast([
+                i16x8_shuffle::<0, 8, 1, 9, 2, 10, 3, 11>(cast(a), cast(b)),
+                i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>(cast(a), cast(b)),
+            ])
+        }
+
+        #[inline(always)]
+        fn swap(self, a: Self::f32s, stride: u32) -> Self::f32s {
+            cast(match stride {
+                1 => i32x4_shuffle::<1, 0, 3, 2>(cast(a), cast(a)),
+                _ => i32x4_shuffle::<2, 3, 0, 1>(cast(a), cast(a)),
+            })
+        }
+
+        #[inline(always)]
+        fn keep(
+            self,
+            values: Self::u32s,
+            keys: Self::u32s,
+            limit: Self::u32s,
+        ) -> (Self::u32s, usize) {
+            let mask = u32x4_bitmask(u32x4_le(cast(keys), cast(limit)));
+            let packed = u8x16_swizzle(cast(values), cast(SET_BYTES[usize::from(mask) % 16]));
+            (cast(packed), mask.count_ones() as usize)
+        }
+
+        /// No instruction here shifts each lane by an amount of its own.
+        #[inline(always)]
+        fn negate(self, values: Self::f32s, signs: u32) -> Self::f32s {
+            cast(v128_xor(cast(values), SIGNS[signs as usize % 16]))
         }
     }
 }

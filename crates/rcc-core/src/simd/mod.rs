@@ -20,6 +20,9 @@ pub enum Tier {
     /// The vectors of AArch64.
     #[cfg(target_arch = "aarch64")]
     Neon(pulp::aarch64::Neon),
+    /// The vectors of WebAssembly. A module cannot ask for them at run time, so the build decides.
+    #[cfg(target_feature = "simd128")]
+    Simd128(pulp::wasm::Simd128),
 }
 
 impl Tier {
@@ -33,6 +36,8 @@ impl Tier {
             pulp::x86::V4::try_new().map(Self::Avx512),
             #[cfg(target_arch = "aarch64")]
             pulp::aarch64::Neon::try_new().map(Self::Neon),
+            #[cfg(target_feature = "simd128")]
+            pulp::wasm::Simd128::try_new().map(Self::Simd128),
         ];
         tiers.into_iter().flatten().collect()
     }
@@ -66,6 +71,8 @@ impl Tier {
             Self::Avx512(_) => "avx512",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
+            #[cfg(target_feature = "simd128")]
+            Self::Simd128(_) => "simd128",
         }
     }
 }
@@ -98,10 +105,18 @@ macro_rules! dispatch {
             $crate::simd::Tier::Neon($simd) => {
                 $simd.vectorize($crate::simd::once(#[inline(always)] || $kernel))
             }
+            #[cfg(target_feature = "simd128")]
+            $crate::simd::Tier::Simd128($simd) => $kernel,
         }
     };
     ($tier:expr, $code:expr) => {
-        $crate::simd::dispatch!($tier, $code, simd => $code)
+        match $tier {
+            // All of such a build has the vectors, so one copy of the code serves.
+            #[cfg(target_feature = "simd128")]
+            _ => $code,
+            #[cfg(not(target_feature = "simd128"))]
+            tier => $crate::simd::dispatch!(tier, $code, simd => $code),
+        }
     };
 }
 pub(crate) use dispatch;

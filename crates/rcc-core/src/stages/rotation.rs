@@ -2,7 +2,7 @@
 //!
 //! The transforms are not normalised, so each round on n values multiplies their norm by √n.
 
-use bytemuck::{Pod, Zeroable, cast, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice_mut};
 
 use crate::memory::{self, OutOfMemory};
 use crate::random::Stream;
@@ -79,20 +79,11 @@ fn round(signs: &[u32], lines: &mut [Line]) {
     hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
 }
 
-/// Negates lane i if bit i of `signs` is set.
-#[inline(always)]
-fn negate<S: Lanes>(simd: S, values: S::f32s, signs: u32) -> S::f32s {
-    let shifts = simd.sub_u32s(simd.splat_u32s(31), simd.lane_numbers());
-    let signs = simd.wrapping_dyn_shl_u32s(simd.splat_u32s(signs), shifts);
-    let signs = simd.and_u32s(signs, simd.splat_u32s(1 << 31));
-    cast(simd.xor_u32s(cast(values), signs))
-}
-
 #[inline(always)]
 fn flip_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
     for (line, signs) in lines.iter_mut().zip(signs) {
         for (i, vector) in S::as_mut_simd_f32s(&mut line.0).0.iter_mut().enumerate() {
-            *vector = negate(simd, *vector, signs >> (i * S::F32_LANES));
+            *vector = simd.negate(*vector, signs >> (i * S::F32_LANES));
         }
     }
 }
@@ -114,11 +105,11 @@ fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
             let signs = u64::from(*high) << 32 | u64::from(*low);
             let vectors: &mut [S::f32s] = cast_slice_mut(pair);
             for (i, vector) in vectors.iter_mut().enumerate() {
-                *vector = negate(simd, *vector, (signs >> (i * S::F32_LANES)) as u32);
+                *vector = simd.negate(*vector, (signs >> (i * S::F32_LANES)) as u32);
                 for pass in 0..S::F32_LANES.ilog2() {
                     // A product with 1 or -1 is exact, so fusing it changes no bit.
-                    let ones = negate(simd, simd.splat_f32s(1.0), UPPER_LANES[pass as usize]);
-                    *vector = simd.mul_add_f32s(*vector, ones, simd.swap(*vector, 1 << pass));
+                    let ones = simd.negate(simd.splat_f32s(1.0), UPPER_LANES[pass as usize]);
+                    *vector = simd.mul_add_e_f32s(*vector, ones, simd.swap(*vector, 1 << pass));
                 }
             }
             hadamard::transform(vectors, butterfly);

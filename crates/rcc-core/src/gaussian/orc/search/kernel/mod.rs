@@ -63,6 +63,8 @@ impl Term {
 pub fn score(tier: Tier, key: Key, terms: &[Term], first: u64, out: &mut [f64]) {
     match tier {
         Tier::Scalar => reference(key, terms, first, out),
+        #[cfg(target_feature = "simd128")]
+        Tier::Simd128(_) => reference(key, terms, first, out),
         #[cfg(target_arch = "x86_64")]
         Tier::Avx2(simd) => in_lanes(key, terms, first, out, |states, increment| {
             avx2::sums(simd, &QUARTICS, terms, states, increment)
