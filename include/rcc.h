@@ -1260,6 +1260,8 @@ rcc_status rcc_random_exponentials(struct rcc_key key,
  *
  * `selector` is an RCC_SELECTOR_ value. `log_w_min` is a lower bound on ln p/q, which lets a search
  * stop early, or -INFINITY if none is known. Every search needs a key of its own.
+ *
+ * If `candidates` is 0, RS and PFR run until `log_w_min` stops them, and MRC and ORC are refused.
  */
 rcc_status rcc_select(struct rcc_key key,
                       uint32_t selector,
@@ -1277,8 +1279,8 @@ rcc_status rcc_select(struct rcc_key key,
  * If the target is an epsilon-differentially private mechanism, and neither the prior nor the seed
  * depends on the data, the index is (2 alpha epsilon)-differentially private. `alpha` must exceed 1,
  * and 2 is usual. `log_w_min` must be finite. Batches may leave gaps, and far candidates cost no more
- * than near ones, so pass UINT64_MAX for `candidates` if you can draw any. A search that needs an
- * index past that or 2^53 gives RCC_ERROR_LIMIT.
+ * than near ones, so pass 0 for `candidates` if you can draw any. A search that needs an index past
+ * `candidates` or 2^53 gives RCC_ERROR_LIMIT, and at once if it is likely to.
  */
 rcc_status rcc_select_ppr(double alpha,
                           uint64_t candidates,

@@ -160,7 +160,7 @@ def test_results_and_errors_pickle():
         rcc.encode_gaussian([[0, np.nan]], 1, seed=0)
     results = (
         rcc.encode_gaussian(0, 1, seed=0),
-        rcc.select(lambda _, n: [0] * n, seed=0),
+        rcc.select(lambda _, n: [0] * n, seed=0, candidates=9),
         dysc.sample(priors, 1.5),
     )
     for value in (*results, *priors, rcc.Key(1, 2), refusal.value):

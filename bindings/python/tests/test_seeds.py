@@ -35,7 +35,7 @@ def test_a_tuple_is_the_seed_of_the_specification_everywhere():
     sent = rcc.encode_gaussian(1.0, 0.5, seed=parts)
     assert sent.data == rcc.encode_gaussian(1.0, 0.5, seed=number).data
     assert rcc.decode_gaussian(sent.data, seed=parts) == sent.sample
-    choices = {rcc.select(lambda _, n: np.zeros(n), "mrc", seed) for seed in (parts, number)}
+    choices = {rcc.select(lambda _, n: np.zeros(n), "mrc", seed, 1024) for seed in (parts, number)}
     assert len(choices) == 1
 
 

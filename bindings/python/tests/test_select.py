@@ -23,6 +23,31 @@ def test_the_chosen_candidate_follows_the_target(method):
     assert (np.mean([choice.index for choice in choices]) > 20) == (method == "mrc")
 
 
+@pytest.mark.parametrize("method", ["rs", "pfr"])
+def test_without_candidates_an_exact_method_runs_until_it_may_stop(method):
+    """From N(0, 1) to N(3.5, 0.5²), which 1,024 candidates leave at about 3.1."""
+    samples = []
+    for key in (rcc.Key(7, step) for step in range(60)):
+
+        def log_ratios(first, count, key=key):
+            z = key.normals(first, count)
+            return np.log(2) + z**2 / 2 - 2 * (z - 3.5) ** 2
+
+        choice = rcc.select(log_ratios, method, key, log_w_min=-np.log(2) - 3.5**2 / 1.5)
+        assert choice.exact
+        samples.append(key.normals(choice.index, 1))
+    assert np.mean(samples) == pytest.approx(3.5, abs=0.2)
+
+
+def test_ppr_refuses_a_search_that_cannot_end_at_once():
+    def log_ratios(first, count):
+        assert first == 1
+        return np.zeros(count)
+
+    with pytest.raises(rcc.LimitError, match="raise alpha or log_w_min"):
+        rcc.select(log_ratios, "ppr", 0, log_w_min=-40)
+
+
 def test_ppr_follows_the_target_and_no_seed_repeats_it():
     keys = [rcc.Key(7, step) for step in range(1000)]
     first, second = (
@@ -62,7 +87,7 @@ def test_an_exception_in_the_callback_comes_back_as_itself(method, kind):
         return np.zeros(count)
 
     with pytest.raises(kind) as raised:
-        rcc.select(log_ratios, method, 0, candidates=2**60, log_w_min=-100)
+        rcc.select(log_ratios, method, 0, candidates=2**60, log_w_min=-15)
     assert raised.value is error
 
 
@@ -71,7 +96,7 @@ def test_a_callback_may_use_the_library():
         inner = rcc.select(lambda _, n: np.where(np.arange(n) == 2, 0, -np.inf), "orc", 0, 5)
         return np.where(np.arange(first, first + count) == 10 * inner.index, 0, -np.inf)
 
-    assert rcc.select(log_ratios, seed=0).index == 30
+    assert rcc.select(log_ratios, seed=0, candidates=99).index == 30
 
 
 @pytest.mark.parametrize(
@@ -89,10 +114,14 @@ def test_a_callback_may_use_the_library():
         ({"method": "pfr", "alpha": 2}, "'pfr' is not private"),
         ({"log_w_min": 1.0}, "disproves"),
         ({"log_w_min": np.nan}, "log_w_min is NaN"),
-        ({"candidates": 0}, "candidates must be at least 1"),
+        ({"candidates": 0}, "candidates is 0"),
+        ({"candidates": None}, "needs a number of candidates"),
+        ({"candidates": None, "method": "mrc", "log_w_min": 0}, "needs a number of candidates"),
+        ({"candidates": None, "method": "pfr"}, "needs a finite log_w_min"),
         ({"seed": -1}, "seed is -1"),
     ],
 )
 def test_refusals(arguments, text):
     with pytest.raises(rcc.ArgumentError, match=re.escape(text)):
-        rcc.select(**{"log_ratios": lambda first, count: np.zeros(count), "seed": 0, **arguments})
+        usual = {"log_ratios": lambda first, count: np.zeros(count), "seed": 0, "candidates": 1024}
+        rcc.select(**{**usual, **arguments})

@@ -197,7 +197,9 @@ static void searches(void) {
     LIMIT(rcc_random_normals, key, 0, 0, out, SIZE_MAX);
     IS_NULL(rcc_select, key, RCC_SELECTOR_MRC, 9, -INFINITY, NULL, NULL, &choice);
     IS_NULL(rcc_select, key, RCC_SELECTOR_MRC, 9, -INFINITY, idle, NULL, NULL);
-    REFUSES("at least 1", rcc_select, key, RCC_SELECTOR_MRC, 0, -INFINITY, idle, NULL, &choice);
+    REFUSES("number of candidates", rcc_select, key, RCC_SELECTOR_ORC, 0, -1, idle, NULL, &choice);
+    REFUSES("log_w_min", rcc_select, key, RCC_SELECTOR_PFR, 0, -INFINITY, idle, NULL, &choice);
+    CANCELLED(rcc_select, key, RCC_SELECTOR_PFR, 0, -1, idle, &choice, &choice);
     REFUSES("selector is 204", rcc_select, key, 204, 9, -INFINITY, idle, NULL, &choice);
     REFUSES("log_w_min", rcc_select, key, RCC_SELECTOR_RS, 9, -INFINITY, idle, NULL, &choice);
     REFUSES("NaN", rcc_select, key, RCC_SELECTOR_PFR, 9, -INFINITY, idle, NULL, &choice);

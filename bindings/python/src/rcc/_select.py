@@ -87,32 +87,34 @@ def select(
     Args:
         log_ratios: `log_ratios(first, count)` returns ln q/p for candidates `first` to
             `first + count - 1`, counted from 1. An exception in it ends the search, and is raised.
-        method: "rs" and "pfr" are exact if `log_w_min` stops them within `candidates`. "mrc" and
+        method: "rs" and "pfr" are exact unless they reach `candidates`. "mrc" and
             "orc" are approximate, and "orc" favours small indices. "ppr" is exact and private: it
             chooses by secret draws and not by `seed`, and its batches may leave gaps.
         seed: Required: an integer, a tuple of them or a `Key`. Every search needs its own.
-        candidates: The highest index to look at: by default 1,024, and for "ppr" 2**53. If "ppr"
-            needs a higher one, it raises `LimitError`.
+        candidates: The highest index to look at. Without it, an exact method runs until
+            `log_w_min` stops it, and an approximate one is refused. "ppr" goes up to 2**53, and
+            raises `LimitError` if it needs more, or is likely to.
         log_w_min: A lower bound on ln p/q, which lets a search stop early. "rs" and "ppr" need one.
         alpha: For "ppr": above 1, and 2 by default. If the target is an epsilon-differentially
             private mechanism, and neither the prior nor the seed depends on the data, the index
             is (2 alpha epsilon)-differentially private.
 
-    >>> key = Key(7)  # from N(0, 1) to N(1, 1)
-    >>> chosen = select(lambda first, count: key.normals(first, count) - 0.5, seed=key)
-    >>> sample = key.normals(chosen.index, 1)
+    >>> key = Key(7)  # from U(0, 1) to the density 2x
+    >>> log_ratios = lambda first, count: np.log(2 * key.uniforms(first, count))
+    >>> chosen = select(log_ratios, "pfr", key, log_w_min=-np.log(2))
+    >>> sample = key.uniforms(chosen.index, 1)
     """
     if not callable(log_ratios):
         raise ArgumentError(f"log_ratios is {describe(log_ratios)}, but must be a function")
     key = _to_c(seed if isinstance(seed, Key) else Key(seed))
     rule: tuple[Any, ...]
     if method == "ppr":
-        rule, most = (library.rcc_select_ppr, 2.0 if alpha is None else real(alpha, "alpha")), 2**53
+        rule = library.rcc_select_ppr, 2.0 if alpha is None else real(alpha, "alpha")
     elif alpha is None:
-        rule, most = (library.rcc_select, key, named("SELECTOR", method)), 1024
+        rule = library.rcc_select, key, named("SELECTOR", method)
     else:
         raise ArgumentError(f"alpha is for the method 'ppr': {describe(method)} is not private")
-    candidates = most if candidates is None else integer(candidates, "candidates")
+    candidates = 0 if candidates is None else integer(candidates, "candidates", 1)
     bound = -math.inf if log_w_min is None else real(log_w_min, "log_w_min")
 
     def fill(first: int, out: int, count: int) -> None:

@@ -91,7 +91,7 @@ class Step:
     """A kind of step, its arguments by name, and room for its sample.
 
     An argument is an rcc_array, a float, an int, a str or a `Function`. None leaves it out.
-    `shapes` holds the shape that the caller gave each array of elements or rows, for errors to name.
+    `shapes` holds the caller's shape of each array of elements or rows, for errors to name.
     """
 
     __slots__ = ("arguments", "kind", "sample", "shapes")

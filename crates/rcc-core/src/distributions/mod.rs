@@ -49,8 +49,8 @@ pub trait Distribution: Prior {
     }
 }
 
-/// Chooses a sample of `target` among at most `candidates` candidates. The decoder finds it with
-/// [`Candidates::get`].
+/// Chooses a sample of `target` among at most `candidates` candidates, or 0 as in [`Search`]. The
+/// decoder finds it with [`Candidates::get`].
 pub fn send<D: Distribution + ?Sized>(
     target: &D,
     prior: &D,

@@ -9,6 +9,12 @@ pub enum Error {
     /// The limit on candidates is zero.
     #[error("candidates must be at least 1")]
     NoCandidates,
+    /// No limit was given to a search that only a limit can end.
+    #[error(
+        "this search needs a number of candidates, and its sample is then only near the target; \
+         for an exact one, use pfr with a finite log_w_min"
+    )]
+    Endless,
     /// Rejection sampling or `ppr` was given no finite bound.
     #[error("this selector needs a finite log_w_min")]
     MissingBound,
@@ -16,7 +22,7 @@ pub enum Error {
     #[error("alpha is {0}, but must be finite and above 1")]
     BadAlpha(f64),
     /// `ppr` cannot tell the winner without a candidate past the limit.
-    #[error("the search needs more than {0} candidates; allow more, or raise alpha")]
+    #[error("the search needs more than {0} candidates; allow more, or raise alpha or log_w_min")]
     Limit(u64),
     /// `ppr` got no key for its secret draws.
     #[error("the operating system gives no random bytes")]

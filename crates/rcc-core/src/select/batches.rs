@@ -1,6 +1,5 @@
 //! Feeds a selector with log ratios and one Exp(1) draw for each candidate.
 
-use super::Error;
 use crate::random::{Draws, Key, Purpose};
 use crate::simd::{Tier, dispatch};
 
@@ -37,26 +36,22 @@ pub(super) struct Batches<F> {
 }
 
 impl<F> Batches<F> {
-    /// If the search `may_stop` early, batches double, so at most half of the work is wasted.
-    pub fn new(
-        key: Key,
-        purpose: Purpose,
-        candidates: u64,
-        may_stop: bool,
-        source: F,
-    ) -> Result<Self, Error> {
-        if candidates == 0 {
-            return Err(Error::NoCandidates);
-        }
-        Ok(Self {
-            candidates,
+    /// No `candidates` means no limit. If the search `may_stop` early, batches double, so at most half
+    /// of the work is wasted.
+    pub fn new(key: Key, purpose: Purpose, candidates: u64, may_stop: bool, source: F) -> Self {
+        Self {
+            candidates: if candidates == 0 {
+                u64::MAX
+            } else {
+                candidates
+            },
             done: 0,
             smallest: if may_stop { 16 } else { LARGEST },
             source,
             log_ratios: Vec::new(),
             stream: Draws::new(key, purpose),
             draws: Vec::new(),
-        })
+        }
     }
 
     pub fn next<E>(&mut self) -> Result<Option<Batch<'_>>, E>

@@ -9,8 +9,8 @@ use super::{Best, Bound, Choice, Error};
 use crate::memory::{self, OutOfMemory};
 use crate::random::{Key, Purpose};
 
-/// Chooses a candidate, exactly unless it hits the limit of `candidates`. At the limit, the
-/// candidate of the highest ratio stands in.
+/// Chooses a candidate, exactly unless it hits the limit of `candidates`, which is 0 for none. At the
+/// limit, the candidate of the highest ratio stands in.
 ///
 /// `excess(level)` is the integral of `max(q - level * p, 0)`; it is asked for rising levels.
 /// `log_ratios` is as in [`Search::run`](super::Search::run), but the target must be normalised.
@@ -20,7 +20,7 @@ pub fn select<E: From<Error>>(
     mut excess: impl FnMut(f64) -> f64,
     log_ratios: impl FnMut(u64, &mut [f64]) -> Result<(), E>,
 ) -> Result<Choice, E> {
-    let mut batches = Batches::new(key, Purpose::Acceptance, candidates, true, log_ratios)?;
+    let mut batches = Batches::new(key, Purpose::Acceptance, candidates, true, log_ratios);
     let unbounded = Bound::new(None)?;
     let mut best = Best::NONE;
     let mut level = 0.0;

@@ -74,7 +74,8 @@ impl std::str::FromStr for Selector {
 pub struct Search {
     /// The rule.
     pub selector: Selector,
-    /// The most candidates to look at, N.
+    /// The most candidates to look at, N. With 0, an exact selector runs until `log_w_min` stops it,
+    /// and any other search is refused.
     pub candidates: u64,
     /// A lower bound on ln p/q, if one is known. An unnormalised target needs a bound for that same
     /// unnormalised q.
@@ -108,12 +109,21 @@ impl Search {
         log_ratios: impl FnMut(u64, &mut [f64]) -> Result<(), E>,
     ) -> Result<Choice, E> {
         let bound = Bound::new(self.log_w_min)?;
+        let is_exact = matches!(self.selector, Selector::Rejection | Selector::Poisson);
+        if self.candidates == 0 && !(is_exact && bound.is_known()) {
+            return Err(if is_exact {
+                Error::MissingBound
+            } else {
+                Error::Endless
+            }
+            .into());
+        }
         let purpose = match self.selector {
             Selector::Rejection => Purpose::Acceptance,
             _ => Purpose::Arrivals,
         };
         let may_stop = bound.is_known() && self.selector != Selector::Minimal;
-        let batches = Batches::new(key, purpose, self.candidates, may_stop, log_ratios)?;
+        let batches = Batches::new(key, purpose, self.candidates, may_stop, log_ratios);
         match self.selector {
             Selector::Rejection => rejection::select(batches, bound),
             Selector::Minimal => minimal::select(batches, bound),

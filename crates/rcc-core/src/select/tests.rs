@@ -17,6 +17,34 @@ fn run(search: Search, key: Key, log_ratio: impl Fn(u64) -> f64) -> Result<Choic
     })
 }
 
+#[test]
+fn without_a_limit_a_search_is_exact_or_refused() {
+    let rare = |index| {
+        if index == 70_000 {
+            0.0
+        } else {
+            f64::NEG_INFINITY
+        }
+    };
+    for selector in SELECTORS {
+        let [bounded, unbounded] = [Some(0.0), None].map(|log_w_min| {
+            let search = Search {
+                selector,
+                candidates: 0,
+                log_w_min,
+            };
+            run(search, Key::new(0), rare).map(|choice| (choice.index, choice.exact))
+        });
+        let expected = match selector {
+            Selector::Rejection | Selector::Poisson => {
+                (Ok((70_000, true)), Err(Error::MissingBound))
+            }
+            _ => (Err(Error::Endless), Err(Error::Endless)),
+        };
+        assert_eq!((bounded, unbounded), expected);
+    }
+}
+
 /// The pseudocode, one candidate at a time and without logarithms: index and iterations.
 fn reference(search: Search, key: Key, ratios: &[f64]) -> (u64, u64) {
     let w_min = search.log_w_min.map_or(0.0, f64::exp);
@@ -108,16 +136,6 @@ fn bad_log_ratios_and_bounds_are_errors() {
         assert_eq!(
             run(search, Key::new(0), |_| f64::NEG_INFINITY),
             Err(Error::NoMass(100))
-        );
-        assert_eq!(
-            with(
-                Search {
-                    candidates: 0,
-                    ..search
-                },
-                0.0
-            ),
-            Err(Error::NoCandidates)
         );
         let unbounded = with(
             Search {

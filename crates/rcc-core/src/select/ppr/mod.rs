@@ -27,8 +27,8 @@ pub const MAX_INDEX: u64 = 1 << 53;
 /// 1; the paper's experiments take 2.
 ///
 /// `log_ratios` and `log_w_min` are as in [`Search`](super::Search), but batches may leave gaps. Far
-/// candidates cost no more than near ones, so let `candidates` be [`MAX_INDEX`] if you can draw any.
-/// It is an error if the search needs a higher index.
+/// candidates cost no more than near ones, so let `candidates` be 0, which means [`MAX_INDEX`], if you can
+/// draw any. It is an error if the search needs a higher index, and at once if it is likely to.
 ///
 /// ```
 /// use rcc_core::select::{Error, ppr};
@@ -55,11 +55,13 @@ pub fn select<E: From<Error>>(
     if !(alpha > 1.0 && alpha.is_finite()) {
         return Err(Error::BadAlpha(alpha).into());
     }
-    if candidates == 0 {
-        return Err(Error::NoCandidates.into());
-    }
+    let limit = if candidates == 0 {
+        MAX_INDEX
+    } else {
+        candidates.min(MAX_INDEX)
+    };
     let secret = StdRng::from_seed(secret_key().ok_or(Error::NoSecret)?);
-    race(alpha, candidates.min(MAX_INDEX), bound, secret, log_ratios)
+    race(alpha, limit, bound, secret, log_ratios)
 }
 
 #[cfg(not(target_os = "unknown"))]
@@ -83,6 +85,15 @@ fn race<E: From<Error>>(
 ) -> Result<Choice, E> {
     let (mut best, mut last, mut iterations) = (Best::NONE, Contender::default(), 0);
     let (mut first, mut batch) = (1, Vec::new());
+    if is_hopeless(alpha, limit, bound.0) {
+        // That supposes a normalised target. The mean of the first ratios tells if it has more mass.
+        batch.resize(limit.min(LARGEST) as usize, f64::NAN);
+        weigh(first, &mut batch, bound, &mut log_ratios)?;
+        let mass: f64 = batch.iter().map(|ratio| libm::exp(ratio + bound.0)).sum();
+        if is_hopeless(alpha, limit, libm::log(mass / batch.len() as f64)) {
+            return Err(Error::Limit(limit).into());
+        }
+    }
     while let Some(next) = last.next(alpha, -best.score, &mut secret) {
         if next.index > limit {
             return Err(Error::Limit(limit).into());
@@ -97,10 +108,7 @@ fn race<E: From<Error>>(
             };
             first = next.index;
             batch.resize(count.min(limit - first + 1) as usize, f64::NAN);
-            log_ratios(first, &mut batch)?;
-            for (index, &log_ratio) in (first..).zip(&batch) {
-                bound.check(index, log_ratio)?;
-            }
+            weigh(first, &mut batch, bound, &mut log_ratios)?;
         }
         let log_ratio = batch[(next.index - first) as usize] + bound.0;
         let log_cost = libm::log(next.time) + libm::log(next.weight) / alpha;
@@ -108,6 +116,25 @@ fn race<E: From<Error>>(
         (last, iterations) = (next, iterations + 1);
     }
     Ok(Choice::exact(best.index, iterations))
+}
+
+/// Whether a search for a normalised target expects a contender past `limit`, and so fails about as
+/// often as not, or more.
+fn is_hopeless(alpha: f64, limit: u64, log_w_min: f64) -> bool {
+    let log_limit = libm::log(limit as f64);
+    alpha * (-log_w_min - log_limit) + log_limit > libm::log(alpha - 1.0)
+}
+
+fn weigh<E: From<Error>>(
+    first: u64,
+    batch: &mut [f64],
+    bound: Bound,
+    log_ratios: &mut impl LogRatios<E>,
+) -> Result<(), E> {
+    log_ratios(first, batch)?;
+    Ok((first..)
+        .zip(&*batch)
+        .try_for_each(|(index, &ratio)| bound.check(index, ratio))?)
 }
 
 /// A candidate that may yet win.

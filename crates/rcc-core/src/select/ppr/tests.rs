@@ -115,6 +115,20 @@ fn work_grows_with_the_ratio_and_not_with_the_furthest_index() {
 }
 
 #[test]
+fn a_search_that_cannot_end_is_refused_after_one_batch() {
+    for log_w_min in [-20.0, -40.0, -1e300] {
+        let refusal = select(2.0, 0, log_w_min, |first, out: &mut [f64]| {
+            assert_eq!(first, 1);
+            out.fill(0.0);
+            Ok(())
+        });
+        assert_eq!(refusal, Err(Error::Limit(MAX_INDEX)));
+    }
+    // A target of mass e^39 is near this bound.
+    assert!(select(2.0, 0, -40.0, each(|_| 39.0)).is_ok_and(|choice| choice.exact));
+}
+
+#[test]
 fn every_call_has_fresh_secrets() {
     let run = |_| select(2.0, u64::MAX, 0.0, each(|_| 0.0)).unwrap().index;
     let [a, b]: [[u64; 100]; 2] = [(); 2].map(|()| std::array::from_fn(run));
@@ -136,7 +150,6 @@ fn the_limit_and_bad_arguments_are_errors() {
         run(1.0 + 1e-15, u64::MAX, 0.0, 0.0),
         Error::Limit(MAX_INDEX)
     );
-    assert_eq!(run(2.0, 0, 0.0, 0.0), Error::NoCandidates);
     assert_eq!(run(2.0, 9, f64::NEG_INFINITY, 0.0), Error::MissingBound);
     assert!(matches!(run(2.0, 9, f64::NAN, 0.0), Error::BadBound(_)));
     assert!(matches!(

@@ -249,7 +249,8 @@ public final class Rcc {
      * @param logRatios ln q/p of the candidates; what it throws ends the search, and is thrown on
      * @param method how to choose
      * @param key the randomness; every search needs its own
-     * @param candidates the most candidates to look at
+     * @param candidates the most candidates to look at; with 0, an exact method runs until
+     *     {@code logWMin} stops it, and an approximate one is refused
      * @param logWMin a lower bound on ln p/q, which lets a search stop early, or
      *     {@link Double#NEGATIVE_INFINITY} if none is known
      * @return what the search found
@@ -265,10 +266,11 @@ public final class Rcc {
      * @param logRatios as in {@link #select}, but its batches may leave gaps
      * @param alpha above 1, and usually 2
      * @param candidates the highest index to look at; far candidates cost no more than near ones, so
-     *     pass {@link Long#MAX_VALUE} if you can draw any
+     *     pass 0 if you can draw any
      * @param logWMin a finite lower bound on ln p/q
      * @return what the search found
-     * @throws LimitException if the search needs an index past {@code candidates} or 2^53
+     * @throws LimitException if the search needs an index past {@code candidates} or 2^53, and at
+     *     once if it is likely to
      */
     public static native Choice selectPpr(
             LogRatios logRatios, double alpha, long candidates, double logWMin);

@@ -290,6 +290,9 @@ public class CodingTest {
         assertEquals(new Choice(1, 1, true, false), Rcc.select(equal, Selector.RS, key, 100, 0));
         assertTrue(Rcc.select(equal, Selector.PFR, key, 100, 0).exact());
         assertFalse(Rcc.select(equal, Selector.ORC, key, 100, 0).exact());
+        assertTrue(Rcc.select(equal, Selector.PFR, key, 0, -10).exact());
+        refused(ArgumentException.class, "candidates", () -> Rcc.select(equal, Selector.ORC, key, 0, 0));
+        refused(LimitException.class, "candidates", () -> Rcc.selectPpr(equal, 2, 0, -40));
         assertEquals(1, Rcc.select(equal, Selector.ORC, key, 100, NO_BOUND).index());
         Choice uniform = Rcc.select(equal, Selector.MRC, key, 1 << 18, NO_BOUND);
         assertTrue(uniform.index() > 1);
