@@ -1,14 +1,38 @@
 //! Allocations that grow with the input. They fail with an error, where `Vec` would abort the host.
+//!
+//! Small allocations of a bounded size are plain ones. They live on a headroom, which every large
+//! allocation must leave, and which every tile and every item of a batch must find at its start.
+
+use std::hint::black_box;
+
+/// Several times what a tile takes in plain allocations and on the stack.
+const HEADROOM: usize = 2 << 20;
+/// The bytes from which an allocation is large.
+const LARGE: usize = 1 << 15;
 
 /// The system refused an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("out of memory")]
 pub struct OutOfMemory;
 
+/// Fails unless `bytes` could be had beside the headroom.
+pub fn check(bytes: usize) -> Result<(), OutOfMemory> {
+    let mut probe = Vec::<u8>::new();
+    let outcome = probe.try_reserve_exact(HEADROOM.saturating_add(bytes));
+    // A compiler may assume that an allocation succeeds if nothing looks at it.
+    black_box(probe);
+    outcome.or(Err(OutOfMemory))
+}
+
 /// Makes room for `more` items.
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
-    items.try_reserve(more).or(Err(OutOfMemory))
+    let before = items.capacity();
+    items.try_reserve(more).or(Err(OutOfMemory))?;
+    if (items.capacity() - before) * size_of::<T>() < LARGE {
+        return Ok(());
+    }
+    check(0).inspect_err(|_| items.shrink_to(before))
 }
 
 /// An empty vector with room for `capacity` items.

@@ -119,6 +119,7 @@ impl Runtime {
         items: impl Iterator<Item = T>,
         work: impl Fn(T) -> Result<R, E> + Sync,
     ) -> Result<Vec<R>, E> {
+        let work = |item| memory::check(0).map_err(E::from).and_then(|()| work(item));
         if self.threads == 1 || items.size_hint().1 == Some(1) {
             return memory::try_collect(items.map(work));
         }

@@ -19,7 +19,7 @@ pub(super) struct Pool {
 impl Pool {
     pub fn start(threads: usize) -> Option<Self> {
         // A thread that gets its stack but not its thread-local data aborts the process.
-        memory::with_capacity::<u8>(threads * THREAD_BYTES).ok()?;
+        memory::check(threads * THREAD_BYTES).ok()?;
         let workers = ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
         Some(Self {
             workers: Some(workers),

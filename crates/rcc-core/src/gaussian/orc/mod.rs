@@ -18,5 +18,5 @@ use crate::memory::{self, OutOfMemory};
 /// Fails unless the working memory of a tile can be had. That is many small vectors, and at most
 /// 8 MB, since these tiles never double.
 fn reserve(elements: usize) -> Result<(), OutOfMemory> {
-    memory::with_capacity::<[u8; 256]>(elements).map(drop)
+    memory::check(256 * elements)
 }
