@@ -117,7 +117,13 @@ impl Codebook {
         for at in self.lead..path.length {
             let end = self.covered(at + 1);
             window = window << 1 | path.bit(at) as u16;
-            windows[start..end].fill(window);
+            // Runs of one length are quicker, and the next section overwrites what is too much.
+            for start in (start..end).step_by(32) {
+                match windows[start..].first_chunk_mut() {
+                    Some(run) => *run = [window; 32],
+                    None => windows[start..].fill(window),
+                }
+            }
             start = end;
         }
         windows[self.ending()].fill(window << 1);

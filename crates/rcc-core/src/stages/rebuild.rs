@@ -123,7 +123,7 @@ impl<'a> Stages<'a> {
 }
 
 #[inline(always)]
-pub(super) fn add(factor: f64, values: &[f32], sum: &mut [f64]) {
+fn add(factor: f64, values: &[f32], sum: &mut [f64]) {
     for (sum, &value) in sum.iter_mut().zip(values) {
         *sum += factor * f64::from(value);
     }

@@ -14,7 +14,7 @@ pub struct Schedule {
 }
 
 /// One stage's part of the variance.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Share {
     /// v, the stage's own variance.
     pub variance: f64,

@@ -60,7 +60,7 @@ impl<'a> Pulls<'a> {
         let wanted = variance - self.last;
         if wanted < self.ceiling && !self.steered.is_empty() {
             return Pull {
-                strength: self.root(wanted).0,
+                strength: self.root(wanted, None).0,
                 excess: 0.0,
             };
         }
@@ -100,8 +100,9 @@ impl<'a> Pulls<'a> {
         if end >= self.ceiling {
             return Piece::Bent;
         }
-        let ((a, a_slope), (b, b_slope)) = (self.root(start), self.root(end));
-        let width = end - start;
+        let ((a, a_slope), width) = (self.root(start, None), end - start);
+        // λ is nearly linear in 1 / G.
+        let (b, b_slope) = self.root(end, Some(a + a_slope * width * start / end));
         let chord = (b - a) / width;
         let cubic = [
             (a_slope + b_slope - 2.0 * chord) / (width * width),
@@ -120,8 +121,8 @@ impl<'a> Pulls<'a> {
 
     /// The λ at which G is `wanted`, and dλ/dG there. G^(-1/2) is concave and nearly linear, so
     /// Newton's method on it converges from anywhere, and in a few rounds.
-    fn root(&self, wanted: f64) -> (f64, f64) {
-        let mut strength = 1.0 / (wanted + self.last) - 1.0;
+    fn root(&self, wanted: f64, guess: Option<f64>) -> (f64, f64) {
+        let mut strength = guess.unwrap_or(1.0 / (wanted + self.last) - 1.0).max(-1.0);
         loop {
             let (value, fall) = sums(self.steered, strength);
             let error = (value / wanted).sqrt() - 1.0;
@@ -135,11 +136,21 @@ impl<'a> Pulls<'a> {
 
 /// G(λ) and -G'(λ).
 fn sums(steered: &[Share], strength: f64) -> (f64, f64) {
-    steered.iter().fold((0.0, 0.0), |(value, fall), share| {
-        let damping = 1.0 / (1.0 + strength * share.rest);
-        let term = share.variance * damping * damping;
-        (value + term, fall + 2.0 * term * damping * share.rest)
-    })
+    // A compiler can run two sums in one vector.
+    let (mut values, mut falls) = ([0.0; 2], [0.0; 2]);
+    let mut add = |pair: &[Share; 2]| {
+        for (lane, share) in pair.iter().enumerate() {
+            let damping = 1.0 / (1.0 + strength * share.rest);
+            let term = share.variance * damping * damping;
+            values[lane] += term;
+            falls[lane] += term * damping * share.rest;
+        }
+    };
+    let (pairs, odd) = steered.as_chunks();
+    pairs.iter().for_each(&mut add);
+    odd.iter()
+        .for_each(|&share| add(&[share, Share::default()]));
+    (values[0] + values[1], 2.0 * (falls[0] + falls[1]))
 }
 
 #[cfg(test)]

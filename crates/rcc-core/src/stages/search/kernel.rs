@@ -4,6 +4,8 @@
 //! A section correlates to `b[middle]` if the oldest and the incoming bit are equal, else to minus
 //! that.
 
+use std::mem::take;
+
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use crate::simd::Lanes;
@@ -26,35 +28,45 @@ impl Row {
     }
 }
 
+/// A section's branch metrics are the Walsh-Hadamard transform of its values, binned by their masks.
+/// What lies in the bins between two calls is the kernel's own affair.
 pub(super) trait Kernel: Copy {
-    /// Sets `branches[middle]` to the sum of the values, each negated if its mask and `middle`
-    /// share an odd number of bits: the Walsh-Hadamard transform of the values binned by mask.
-    fn correlate(self, masks: &[u16], values: &[u16], branches: &mut [Row]);
+    /// Adds values, which are the bits of 16-bit signed integers, to `bins` that start from zero.
+    fn bin(self, masks: &[u16], values: &[u16], bins: &mut [Row]);
 
-    /// Adds, compares and selects. Bit `incoming * 2^(K - 1) + middle` of `decisions` is the oldest
-    /// bit of the survivor, and 0 on a tie.
-    fn advance(self, metrics: &[Row], branches: &[Row], next: &mut [Row], decisions: &mut [u32]);
+    /// Makes `bins[middle]` the sum of the values, each negated if its mask and `middle` share an odd
+    /// number of bits.
+    fn transform(self, bins: &mut [Row]);
+
+    /// Transforms the `bins`, adds, compares and selects, and leaves the bins zero. Bit
+    /// `incoming * 2^(K - 1) + middle` of `decisions` is the oldest bit of the survivor, and 0 on a tie.
+    fn advance(self, bins: &mut [Row], metrics: &[Row], next: &mut [Row], decisions: &mut [u32]);
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Reference;
 
 impl Kernel for Reference {
-    fn correlate(self, masks: &[u16], values: &[u16], branches: &mut [Row]) {
-        let bins = Row::values_mut(branches);
-        bins.fill(0);
+    fn bin(self, masks: &[u16], values: &[u16], bins: &mut [Row]) {
+        let bins = Row::values_mut(bins);
         for (&mask, &value) in masks.iter().zip(values) {
             let bin = usize::from(mask) & (bins.len() - 1);
             bins[bin] = bins[bin].wrapping_add(value as i16);
         }
-        hadamard::transform(bins, &|a, b| (a.wrapping_add(b), a.wrapping_sub(b)));
     }
 
-    fn advance(self, metrics: &[Row], branches: &[Row], next: &mut [Row], decisions: &mut [u32]) {
+    fn transform(self, bins: &mut [Row]) {
+        hadamard::transform(Row::values_mut(bins), &|a, b| {
+            (a.wrapping_add(b), a.wrapping_sub(b))
+        });
+    }
+
+    fn advance(self, bins: &mut [Row], metrics: &[Row], next: &mut [Row], decisions: &mut [u32]) {
+        self.transform(bins);
         let (metrics, next) = (Row::values(metrics), Row::values_mut(next));
         let half = metrics.len() / 2;
         decisions.fill(0);
-        for (middle, &branch) in Row::values(branches).iter().enumerate() {
+        for (middle, branch) in Row::values_mut(bins).iter_mut().map(take).enumerate() {
             for (incoming, branch) in [(0, branch), (1, branch.wrapping_neg())] {
                 let from_zero = metrics[middle].wrapping_add(branch);
                 let from_one = metrics[half + middle].wrapping_sub(branch);
@@ -79,38 +91,89 @@ static HADAMARD: [Row; 32] = {
 
 impl<S: Lanes> Kernel for S {
     #[inline(always)]
-    fn correlate(self, masks: &[u16], values: &[u16], branches: &mut [Row]) {
-        let lanes = S::I16_LANES;
-        let bins: &mut [S::i16s] = cast_slice_mut(branches);
-        bins.fill(Zeroable::zeroed());
+    fn bin(self, masks: &[u16], values: &[u16], bins: &mut [Row]) {
+        let bins: &mut [S::i16s] = cast_slice_mut(bins);
         let last = bins.len().checked_sub(1).expect("a code has states");
         for (&mask, &value) in masks.iter().zip(values) {
             let mask = usize::from(mask);
-            let signs = cast_slice(std::slice::from_ref(&HADAMARD[mask % lanes]))[0];
-            let bin = &mut bins[(mask / lanes) & last];
+            let signs = cast_slice(std::slice::from_ref(&HADAMARD[mask % S::I16_LANES]))[0];
+            let bin = &mut bins[(mask / S::I16_LANES) & last];
             *bin = self.add_i16s(*bin, self.mul_i16s(signs, self.splat_i16s(value as i16)));
         }
-        hadamard::fused(bins, 1, &|a, b| (self.add_i16s(a, b), self.sub_i16s(a, b)));
     }
 
     #[inline(always)]
-    fn advance(self, metrics: &[Row], branches: &[Row], next: &mut [Row], decisions: &mut [u32]) {
-        let branches: &[S::i16s] = cast_slice(branches);
-        let half = branches.len();
-        let (zeros, ones) = cast_slice::<_, S::i16s>(metrics).split_at(half);
-        let next = cast_slice_mut::<_, S::i16s>(next).as_chunks_mut().0;
-        let (evens, odds) = cast_slice_mut::<_, S::Mask>(decisions).split_at_mut(half);
-        let inputs = zeros.iter().zip(ones).zip(branches);
-        let outputs = evens.iter_mut().zip(odds).zip(next);
-        for (((&zero, &one), &branch), ((even, odd), next)) in inputs.zip(outputs) {
-            let (zero_even, one_even) = (self.add_i16s(zero, branch), self.sub_i16s(one, branch));
-            let (zero_odd, one_odd) = (self.sub_i16s(zero, branch), self.add_i16s(one, branch));
-            *even = self.greater(one_even, zero_even);
-            *odd = self.greater(one_odd, zero_odd);
-            *next = self.interleave(
-                self.max_i16s(zero_even, one_even),
-                self.max_i16s(zero_odd, one_odd),
-            );
+    fn transform(self, bins: &mut [Row]) {
+        hadamard::fused(cast_slice_mut(bins), 1, &|a, b| {
+            (self.add_i16s(a, b), self.sub_i16s(a, b))
+        });
+    }
+
+    #[inline(always)]
+    fn advance(self, bins: &mut [Row], metrics: &[Row], next: &mut [Row], decisions: &mut [u32]) {
+        let bins: &mut [S::i16s] = cast_slice_mut(bins);
+        match bins.len() {
+            16 if S::REGISTER_COUNT >= 32 => advance::<S, 16>(self, bins, metrics, next, decisions),
+            8.. => advance::<S, 8>(self, bins, metrics, next, decisions),
+            _ => advance::<S, 1>(self, bins, metrics, next, decisions),
         }
     }
+}
+
+/// The last passes of the transform run on `GROUP` vectors in registers, which go straight on to select.
+#[inline(always)]
+fn advance<S: Lanes, const GROUP: usize>(
+    simd: S,
+    bins: &mut [S::i16s],
+    metrics: &[Row],
+    next: &mut [Row],
+    decisions: &mut [u32],
+) {
+    let butterfly = &|a, b| (simd.add_i16s(a, b), simd.sub_i16s(a, b));
+    hadamard::fused(bins, GROUP, butterfly);
+    let bins = bins.as_chunks_mut::<GROUP>().0;
+    let (zeros, ones) = cast_slice(metrics)
+        .as_chunks::<GROUP>()
+        .0
+        .split_at(bins.len());
+    let next = cast_slice_mut(next)
+        .as_chunks_mut::<2>()
+        .0
+        .as_chunks_mut::<GROUP>()
+        .0;
+    let masks = cast_slice_mut::<_, S::Mask>(decisions)
+        .as_chunks_mut::<GROUP>()
+        .0;
+    let (evens, odds) = masks.split_at_mut(bins.len());
+    let inputs = zeros.iter().zip(ones).zip(bins);
+    let outputs = evens.iter_mut().zip(odds).zip(next);
+    for (((zeros, ones), bins), ((evens, odds), next)) in inputs.zip(outputs) {
+        let mut branches = *bins;
+        hadamard::transform(&mut branches, butterfly);
+        unrolled::<GROUP>(
+            #[inline(always)]
+            |i| {
+                let (zero, one, branch) = (zeros[i], ones[i], branches[i]);
+                let (zero_even, one_even) =
+                    (simd.add_i16s(zero, branch), simd.sub_i16s(one, branch));
+                let (zero_odd, one_odd) = (simd.sub_i16s(zero, branch), simd.add_i16s(one, branch));
+                evens[i] = simd.greater(one_even, zero_even);
+                odds[i] = simd.greater(one_odd, zero_odd);
+                next[i] = simd.interleave(
+                    simd.max_i16s(zero_even, one_even),
+                    simd.max_i16s(zero_odd, one_odd),
+                );
+                bins[i] = Zeroable::zeroed();
+            },
+        );
+    }
+}
+
+/// Calls `body` for each number below `N`, which is at most 16. A loop would keep its arrays in memory.
+#[inline(always)]
+fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
+    macro_rules! each {
+        ($($i:literal)*) => { $(if $i < N { body($i) })* };
+    }
+    each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
 }

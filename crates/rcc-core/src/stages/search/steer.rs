@@ -7,7 +7,6 @@
 use super::stage::{Remainder, Searcher};
 use crate::simd::dispatch;
 use crate::stages::code::{Code, Finish};
-use crate::stages::rebuild::add;
 use crate::stages::schedule::Share;
 use crate::step::Context;
 use crate::{Error, memory};
@@ -101,12 +100,12 @@ impl Sent<'_> {
         for (start, (sums, means)) in (0..).step_by(CHUNK).zip(chunks) {
             let (count, values) = (sums.len(), &self.values[start..][..sums.len()]);
             let (remainders, true_sums) = (&mut remainders[..count], &mut true_sums[..count]);
-            add(root * self.factor, values, sums);
-            for ((remainder, value), mean) in remainders.iter_mut().zip(values).zip(&*means) {
-                *remainder = of_value * value + of_mean * mean;
+            let means = &mut means[..count];
+            for i in 0..count {
+                sums[i] += root * self.factor * f64::from(values[i]);
+                remainders[i] = of_value * values[i] + of_mean * means[i];
+                true_sums[i] = sums[i] + next_root * f64::from(remainders[i]);
             }
-            true_sums.copy_from_slice(sums);
-            add(next_root, remainders, true_sums);
             drift.means(self.index + 1, start, true_sums, means);
             for (mean, remainder) in means.iter_mut().zip(remainders) {
                 *mean += *remainder;

@@ -38,28 +38,41 @@ impl Goal<'_> {
 
     #[inline(always)]
     fn run(&self, kernel: impl Kernel, decisions: &mut [u32]) -> Option<Path> {
+        // The states of the default effort get a loop in which every length is a constant.
+        match 1 << (self.codebook.state_bits - 5) {
+            32 => self.run_rows(kernel, 32, decisions),
+            rows => self.run_rows(kernel, rows, decisions),
+        }
+    }
+
+    #[inline(always)]
+    fn run_rows(&self, kernel: impl Kernel, rows: usize, decisions: &mut [u32]) -> Option<Path> {
         let (book, lead) = (self.codebook, self.codebook.lead);
-        let rows = 1 << (book.state_bits - 5);
-        let mut buffer = vec![Row([UNREACHED; 32]); 7 * rows / 2];
+        let mut buffer = vec![Row([0; 32]); 4 * rows];
         let (mut metrics, rest) = buffer.split_at_mut(rows);
         let (mut next, rest) = rest.split_at_mut(rows);
-        let (ending, branches) = rest.split_at_mut(rows);
-        Row::values_mut(metrics)[..1 << lead].fill(0);
+        let (ending, rest) = rest.split_at_mut(rows);
+        let (mut bins, mut next_bins) = rest[..rows].split_at_mut(rows / 2);
+        Row::values_mut(metrics)[1 << lead..].fill(UNREACHED);
 
         let (low, high) = ending.split_at_mut(rows / 2);
-        self.correlate(kernel, book.ending(), low);
+        self.bin(kernel, book.ending(), low);
+        kernel.transform(low);
         for (high, low) in Row::values_mut(high).iter_mut().zip(Row::values(low)) {
             *high = low.wrapping_neg();
         }
 
-        let (mut length, mut covered, mut offset) = (lead, book.covered(lead), 0);
+        // Binning is a chain of loads and stores, so it runs a section ahead, beside the other work.
+        let covered = |length: usize| book.covered(length.min(book.capacity));
+        self.bin(kernel, covered(lead)..covered(lead + 1), bins);
+        let (mut length, mut offset) = (lead, 0);
         loop {
             let totals = Row::values(metrics).iter().zip(Row::values(ending));
             let mut totals = totals.map(|(metric, ending)| metric.wrapping_add(*ending));
             let best = totals.clone().fold(i16::MIN, i16::max);
             let (least, most) = match &self.correlations {
                 Some(range) => {
-                    let norm = (covered as f64).sqrt();
+                    let norm = (covered(length) as f64).sqrt();
                     let (start, end) = (range.start() * norm, range.end() * norm);
                     (
                         libm::ceil(start) as i64 - offset,
@@ -87,27 +100,17 @@ impl Goal<'_> {
             // A section seldom closes the gap by more than two deviations.
             let sections = (gap / (2 * SECTION_DEVIATION as i64)).clamp(1, 16) as usize;
             for _ in 0..sections.min(book.capacity - length) {
-                let end = book.covered(length + 1);
-                self.correlate(kernel, covered..end, branches);
-                kernel.advance(
-                    metrics,
-                    branches,
-                    next,
-                    &mut decisions[length * rows..][..rows],
-                );
-                (metrics, next) = (next, metrics);
-                (length, covered) = (length + 1, end);
+                self.bin(kernel, covered(length + 1)..covered(length + 2), next_bins);
+                kernel.advance(bins, metrics, next, &mut decisions[length * rows..][..rows]);
+                (metrics, next, bins, next_bins) = (next, metrics, next_bins, bins);
+                length += 1;
             }
         }
     }
 
     #[inline(always)]
-    fn correlate(&self, kernel: impl Kernel, section: Range<usize>, branches: &mut [Row]) {
-        kernel.correlate(
-            &self.masks[section.clone()],
-            &self.values[section],
-            branches,
-        );
+    fn bin(&self, kernel: impl Kernel, section: Range<usize>, bins: &mut [Row]) {
+        kernel.bin(&self.masks[section.clone()], &self.values[section], bins);
     }
 
     /// Follows the decisions back from an end state.
