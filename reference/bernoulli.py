@@ -46,9 +46,9 @@ class Bits:
         test = drawn(tile, len(p)) if J == 0 else self.steered(tile, len(p), J)
         bit = [int(test(i, chance)) for i, chance in enumerate(p)]
         k = min(J, 1)
-        for block in runs(range(len(p)), 8192):
+        for stretch in runs(range(len(p)), 8192):
             if self.ANY[k]():
-                for i in block:
+                for i in stretch:
                     bit[i] ^= self.FLIP[k]()
         if self.t > 0:
             y = [self.coder.raw(1) for _ in range(self.UNKNOWNS())]
@@ -62,7 +62,7 @@ class Bits:
             ((units(J - j) - units(J - j - 1)) / units(J), units(J - j - 1) / units(J))
             for j in range(J)
         ]
-        x = self.trellis.stages(tile, n, schedule, exact=True)
+        x = self.trellis.stages(tile, n, schedule, faithful=True)
         return lambda i, p: x[i] > -normal_quantile(min(max(p, 2**-53), 1 - 2**-53))
 
     def symbols(self, seed: int, step: int, weights: Sequence[list[float]], V: int) -> list[int]:

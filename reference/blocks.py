@@ -4,7 +4,7 @@ from math import floor
 
 from coder import Coder
 from models import halve
-from portable import ladder, normal_quantile
+from portable import half_octaves, normal_quantile
 from streams import Hashed, Purpose, Tile
 
 # A size, and the index of a candidate.
@@ -16,7 +16,7 @@ class Blocks:
 
     def __init__(self, coder: Coder, effort: int) -> None:
         self.coder = coder
-        self.RUNGS = [2 + bump(96, 9, r - 5) for r in range(41)]
+        self.SIZES = [2 + bump(96, 9, r - 5) for r in range(41)]
         self.FULL = [bump(256, 38, o - (effort + 5)) for o in range(31)]
         self.LAST = [bump(128, 38, max(o - (effort + 3), 0)) for o in range(31)]
         self.LAST[0] *= 2
@@ -26,9 +26,9 @@ class Blocks:
         left = n
         while left > 0:
             count = sum(size(r) < left for r in range(41))
-            later = self.RUNGS[count:]
-            r = self.coder.choice([*self.RUNGS[:count], sum(later)])
-            reinforce(self.RUNGS, r if r < count else count + later.index(max(later)), [48, 24, 4])
+            later = self.SIZES[count:]
+            r = self.coder.choice([*self.SIZES[:count], sum(later)])
+            reinforce(self.SIZES, r if r < count else count + later.index(max(later)), [48, 24, 4])
             taken = min(size(r), left)
             left -= taken
 
@@ -40,7 +40,7 @@ class Blocks:
 
 
 def size(r: int) -> int:
-    return floor(ladder(r + 1))
+    return floor(half_octaves(r + 1))
 
 
 def reinforce(weights: list[int], seen: int, more: list[int]) -> None:

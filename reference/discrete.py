@@ -71,9 +71,9 @@ class Discrete:
         multiplier = (2654435769 >> (32 - B)) | 1
         members = (i for i in range(V) if (i * multiplier % 2**B) >> (B - depth) == prefix)
         s = arrivals(seed, step, r, V)
-        draws = [-rough_ln(s.uniform()) for _ in range(V)]
+        draws = [-quick_ln(s.uniform()) for _ in range(V)]
         if row.log:
-            score = [log + (4 - rough_ln(e)) for log, e in zip(row.log, draws, strict=True)]
+            score = [log + (4 - quick_ln(e)) for log, e in zip(row.log, draws, strict=True)]
         else:
             score = [weight / e for weight, e in zip(row.weight, draws, strict=True)]
         return in_place(rank, members, score)
@@ -100,7 +100,7 @@ def in_place(rank: int, members: Iterable[int], score: list[float]) -> int:
     return order[rank]
 
 
-def rough_ln(x: float) -> float:
+def quick_ln(x: float) -> float:
     m, e = frexp(x)
     if m < 0.7071067811865476:
         m, e = 2 * m, e - 1

@@ -34,13 +34,13 @@ def read(coder: Coder, tile: Tile, n: int) -> list[float]:
 
 
 def block_sizes(coder: Coder, n: int) -> list[int]:
-    RUNG = AdaptiveInteger(coder)
+    SIZE = AdaptiveInteger(coder)
     sizes = []
     left = n
     while left > 0:
         size = 1
-        for _ in range(RUNG()):
-            require(size < left, "a block's rung is no higher than it needs")
+        for _ in range(SIZE()):
+            require(size < left, "a block's size is no larger than it needs")
             size += max(1, size // 2)
         sizes.append(min(size, left))
         left -= sizes[-1]

@@ -52,7 +52,7 @@ def horner(coefficients: Iterable[float], x: float) -> float:
     return total
 
 
-def ladder(i: int) -> float:
+def half_octaves(i: int) -> float:
     return ldexp(1 + (i & 1) / 2, i >> 1)
 
 

@@ -6,11 +6,11 @@ import orc
 from blocks import Blocks
 from coder import Coder, require
 from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, bell, open_choice, rare
-from portable import ladder
+from portable import half_octaves
 from streams import Purpose, Tile
 from trellis import Schedule, Trellis
 
-BLOCKS, EXACT, ROUGH, DITHERED, ORC = KINDS = 0, 1, 2, 3, 5
+BLOCKS, FAITHFUL, NEAR, DITHERED, ORC = KINDS = 0, 1, 2, 3, 5
 
 # W, H0 and H1 for each grade.
 GRADES = [(3.25, 0, 0), (3.625, 5, 2), (3.75, 19, 4), (3.75, 67, 20), (3.875, 333, 242)]
@@ -30,7 +30,7 @@ class Tiles:
         self.FINE = AdaptiveBit(coder, 7, 0)
         self.GAP = AdaptiveInteger(coder)
         self.DEPTH = AdaptiveInteger(coder)
-        self.RUNG = AdaptiveSigned(coder)
+        self.DEVIATION = AdaptiveSigned(coder)
         self.SPLIT = [AdaptiveSigned(coder), AdaptiveSigned(coder)]
         self.TOP = AdaptiveSigned(coder)
         self.SPREAD = AdaptiveSigned(coder)
@@ -50,7 +50,7 @@ class Tiles:
         else:
             if self.HAS_FRAME():
                 frame = self.frame(n)
-            x = self.stages(tile, n, self.schedule(), kind == EXACT)
+            x = self.stages(tile, n, self.schedule(), kind == FAITHFUL)
         positions = []
         position = -1
         for _ in range(self.OUTLIER_COUNT()):
@@ -72,8 +72,8 @@ class Tiles:
         require(kind in KINDS, "the kind of tile is known", "method")
         return kind
 
-    def stages(self, tile: Tile, n: int, schedule: Schedule, exact: bool) -> list[float]:
-        return self.trellis.stages(tile, n, schedule, exact)
+    def stages(self, tile: Tile, n: int, schedule: Schedule, faithful: bool) -> list[float]:
+        return self.trellis.stages(tile, n, schedule, faithful)
 
     def schedule(self) -> Schedule:
         count = self.SPLIT_COUNT()
@@ -84,16 +84,16 @@ class Tiles:
         for j in range(count):
             split += self.SPLIT[min(j, 1)]()
             require(-16 <= split <= 8, "a split is in range")
-            rest = remaining / (1 + ladder(split))
+            rest = remaining / (1 + half_octaves(split))
             schedule.append((remaining - rest, rest))
             remaining = rest
         require(remaining >= 1e-30, "the last stage has variance")
         return [*schedule, (remaining, 0.0)]
 
     def frame(self, n: int) -> tuple[list[float], float]:
-        rung = self.RUNG()
-        require(-43520 <= rung <= 768, "the frame's rung is in range")
-        deviation = ldexp(1 + (rung & 127) / 128, rung >> 7)
+        code = self.DEVIATION()
+        require(-43520 <= code <= 768, "the frame's deviation is in range")
+        deviation = ldexp(1 + (code & 127) / 128, code >> 7)
         if not self.CENTRED():
             return [0.0] * n, deviation
         W, H0, H1 = GRADES[self.grade()]
@@ -126,7 +126,7 @@ class Tiles:
         for o in octaves:
             width = 2 * ldexp(1 + base / 2**24, o) * s.chi()
             offset = s.uniform() - 0.5
-            scaled = min(ladder(2 * o + spread[o]) / width * 65536, 2.0**62)
+            scaled = min(half_octaves(2 * o + spread[o]) / width * 65536, 2.0**62)
             cell = bell(self.coder, int(-offset * 65536), int(scaled))
             values.append((cell + offset) * width)
         return values

@@ -44,7 +44,7 @@ class Trellis:
         # Stage 0 of every tile sets these for the stages after it.
         self.rate = self.slope = self.part = 0.0
 
-    def stages(self, tile: Tile, n: int, schedule: Schedule, exact: bool) -> list[float]:
+    def stages(self, tile: Tile, n: int, schedule: Schedule, faithful: bool) -> list[float]:
         J = len(schedule)
         x = [0.0] * n
         for j, (v, rest) in enumerate(schedule):
@@ -58,25 +58,25 @@ class Trellis:
                     self.first if j == 0 else self.rate * sqrt(v) * (1 + self.slope * self.part)
                 )
                 scale = 0.75 * sqrt(self.doubt[role])
-                if exact and last:
-                    reading, noise, scaled = self.exact(stage, J, expected, scale)
+                if faithful and last:
+                    reading, noise, scaled = self.aimed(stage, J, expected, scale)
                 else:
-                    reading, noise, scaled = self.inexact(stage, J, expected, scale, exact)
+                    reading, noise, scaled = self.best(stage, J, expected, scale, faithful)
                 self.learn(role, v, rest, expected, reading, noise)
             x = add_stage(x, v, scaled)
         return x
 
-    def inexact(
-        self, stage: Stage, J: int, expected: float, scale: float, among_exact: bool
+    def best(
+        self, stage: Stage, J: int, expected: float, scale: float, faithful: bool
     ) -> tuple[float, float, Scaled]:
         """The reading, its noise, and the codeword."""
-        rung = near(self.coder, expected / 2, scale / 2, 0, 2**10)
-        draw = stage.stream(Purpose.ALONG).normal() if among_exact else 0
-        along = max(2 * rung + draw, 0)
+        distance = near(self.coder, expected / 2, scale / 2, 0, 2**10)
+        draw = stage.stream(Purpose.ALONG).normal() if faithful else 0
+        along = max(2 * distance + draw, 0)
         length = floor(max(0.75 * along * along, 2))
-        return 2 * rung, 4 / 12, stage.full(length, self.states(stage, J, along))
+        return 2 * distance, 4 / 12, stage.full(length, self.states(stage, J, along))
 
-    def exact(
+    def aimed(
         self, stage: Stage, J: int, expected: float, scale: float
     ) -> tuple[float, float, Scaled]:
         """The reading, its noise, and the codeword."""

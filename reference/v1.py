@@ -14,7 +14,7 @@ from gaussian import Gaussian
 from message import Decoder, Kind
 from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, rare
 from streams import Tile, runs
-from tile import DITHERED, EXACT, Tiles
+from tile import DITHERED, FAITHFUL, Tiles
 from trellis import Schedule
 
 
@@ -79,7 +79,7 @@ class TilesV1(Tiles):
         self.root = [7, 7]
 
     def kind(self, n: int) -> int:
-        return DITHERED if self.ALL_DITHERED() else EXACT
+        return DITHERED if self.ALL_DITHERED() else FAITHFUL
 
     def grade(self) -> int:
         return max(self.effort - 5, 0)
@@ -87,7 +87,7 @@ class TilesV1(Tiles):
     def fine(self) -> int:
         return 0
 
-    def stages(self, tile: Tile, n: int, schedule: Schedule, exact: bool) -> list[float]:
+    def stages(self, tile: Tile, n: int, schedule: Schedule, faithful: bool) -> list[float]:
         x = [0.0] * n
         shared_draws = 0
         for j, (v, _) in enumerate(schedule):
