@@ -107,3 +107,64 @@ fn a_budget_too_small_names_the_least_that_works() {
         "{refusal}"
     );
 }
+
+/// Tensors that their prior fits badly, and one that it fits.
+fn awkward(size: usize) -> [Case; 7] {
+    [
+        Case::new("narrow", size, |_, stream| (0.01 * stream.normal(), 0.005)),
+        Case::new("wide", size, |_, stream| (30.0 * stream.normal(), 0.5)),
+        Case::new("wide scales", size, |_, stream| (5.0 * stream.normal(), 5.0)),
+        Case::new("offset", size, |_, stream| (20.0 + stream.normal(), 0.5)),
+        Case::new("far shift", size, |_, stream| (10.0 * stream.normal(), 1.0)),
+        Case::new("heavy-tailed", size, |_, stream| {
+            (stream.normal() / stream.normal(), 0.5)
+        }),
+        Case::new("fitting", size, |_, stream| (stream.normal(), 0.5)),
+    ]
+}
+
+#[test]
+fn a_budget_is_spent_until_the_target_is_reached_and_more_never_does_worse() {
+    for case in [1000, 3000].into_iter().flat_map(awkward) {
+        let whole = 8.0 * case.encode(0, unchecked()).message.len() as f64;
+        let mut least = f64::INFINITY;
+        let budgets = (0..).map(|power| 200.0 * 1.3f64.powi(power));
+        for budget in budgets.take_while(|&budget| budget < 0.9 * whole) {
+            let (samples, spent) = send(&case, budget as u64, 2, unchecked());
+            assert!(spent > 0.85 * budget, "{}: {spent} of {budget}", case.name);
+            // A true sample has the error 1.
+            let square = error(&case, &samples[0]).powi(2).max(1.0);
+            assert!(square < 1.1 * least, "{}: {square} at {budget}", case.name);
+            least = least.min(square);
+        }
+    }
+}
+
+#[test]
+fn a_misfit_of_the_whole_tensor_costs_few_bits() {
+    // No code of a normal source with the variance v leaves less than v 4^-rate, and a draw leaves twice that.
+    let [narrow, wide, ..] = awkward(4096);
+    for (case, variance) in [(narrow, 5.0), (wide, 3600.0)] {
+        let (samples, _) = send(&case, 4096, 1, unchecked());
+        let square = error(&case, &samples[0]).powi(2);
+        assert!(square < 1.2 * 2.0 * variance / 4.0, "{}: {square}", case.name);
+    }
+}
+
+#[test]
+fn one_more_bit_changes_little() {
+    for size in [200, 4096] {
+        let [.., case] = awkward(size);
+        let delivered = |budget: u64| {
+            let (target, sample) = (Gaussian::new(&case.shift, 0.5), &mut vec![0.0; size]);
+            let sent = (0..8).map(|seed| {
+                encode_gaussian_within(target, prior(), budget, seed, unchecked(), sample).unwrap()
+            });
+            sent.map(|sent| sent.delivered_bits).sum::<f64>()
+        };
+        for budget in [128, 512] {
+            let ratio = delivered(budget + 1) / delivered(budget);
+            assert!((ratio - 1.0).abs() < 0.06, "{size} {budget}: {ratio}");
+        }
+    }
+}

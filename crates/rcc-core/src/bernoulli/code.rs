@@ -11,7 +11,7 @@ use crate::{Error, memory};
 pub(super) const STAGES: [usize; 12] = [0, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
 
 /// The elements that share a flag for whether any of them flips.
-pub(super) const SPAN: usize = 8192;
+pub(super) const STRETCH: usize = 8192;
 
 /// What gives a tile's bits back.
 #[derive(Debug)]
@@ -105,11 +105,11 @@ struct Flips {
 
 impl Flips {
     fn write(&mut self, range: &mut RangeEncoder, flips: &[bool]) {
-        for span in flips.chunks(SPAN) {
-            let any = span.iter().fold(false, |any, flip| any | flip);
+        for stretch in flips.chunks(STRETCH) {
+            let any = stretch.iter().fold(false, |any, flip| any | flip);
             self.any.encode(range, any);
             if any {
-                for &flip in span {
+                for &flip in stretch {
                     self.flip.encode(range, flip);
                 }
             }
@@ -118,9 +118,9 @@ impl Flips {
 
     fn read(&mut self, range: &mut RangeDecoder, elements: usize) -> Result<Vec<bool>, Error> {
         let mut flips = memory::filled(false, elements)?;
-        for span in flips.chunks_mut(SPAN) {
+        for stretch in flips.chunks_mut(STRETCH) {
             if self.any.decode(range)? {
-                for flip in span {
+                for flip in stretch {
                     *flip = self.flip.decode(range)?;
                 }
             }

@@ -2,10 +2,13 @@
 
 mod blocks;
 mod budget;
+#[cfg(test)]
+mod calibrate;
 mod code;
 pub(crate) mod dither;
 mod divergence;
 pub(crate) mod frame;
+mod group;
 mod method;
 pub(crate) mod orc;
 pub(crate) mod outliers;

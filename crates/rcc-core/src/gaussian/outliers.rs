@@ -4,7 +4,7 @@ use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder, Rare};
 
 use super::{Target, dither};
 use crate::step::Context;
-use crate::{Error, memory};
+use crate::{Error, cost, memory};
 
 /// Values that replace some of a tile's.
 #[derive(Default)]
@@ -107,11 +107,9 @@ impl Tally {
         self.cell_bits += count * libm::log2(1.0 + shift_square / variance) / 2.0;
     }
 
-    /// Each takes its position and some 8 bits for its class. The first use of the models takes 16.
+    /// Each takes its position too.
     pub fn bits(&self, elements: f64) -> f64 {
-        if self.count == 0.0 {
-            return 0.0;
-        }
-        self.cell_bits + self.count * (libm::log2(elements / self.count) + 8.0) + 16.0
+        let positions = self.count * libm::log2(elements / self.count.max(1.0));
+        self.cell_bits + positions + cost::OUTLIERS.of(self.count)
     }
 }

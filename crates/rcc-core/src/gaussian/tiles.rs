@@ -5,7 +5,7 @@ use std::ops::Range;
 use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder};
 
 use super::padding::Live;
-use super::weaken::weaken;
+use super::weaken::Weakening;
 use super::whiten::{colour, whiten};
 use super::{Gaussian, Method, Target, tile};
 use crate::simd::dispatch;
@@ -63,8 +63,8 @@ pub(super) struct Source<'a> {
     pub prior: Gaussian<'a>,
     pub elements: usize,
     pub method: Method,
-    /// The b of p^(1 - b) q^b, which is sent in the target's place. Only a budget takes it below 1.
-    pub weight: f64,
+    /// What is sent in the target's place. Only a budget weakens it.
+    pub weakening: Weakening,
     /// The KL of that.
     pub kl_bits: f64,
 }
@@ -82,7 +82,7 @@ impl<'a> Source<'a> {
             prior,
             elements,
             method,
-            weight: 1.0,
+            weakening: Weakening::NONE,
             kl_bits,
         }
     }
@@ -96,8 +96,8 @@ impl<'a> Source<'a> {
         let live = Live::of(self.prior, part.clone())?;
         let mut arrays = dispatch!(context.runtime.tier, whiten(self.target, self.prior, part))?;
         arrays.iter_mut().for_each(|values| live.squeeze(values));
-        if self.weight < 1.0 {
-            weaken(self.weight, &mut arrays);
+        if self.weakening.weight < 1.0 {
+            self.weakening.apply(&mut arrays);
         }
         Ok((live, arrays))
     }

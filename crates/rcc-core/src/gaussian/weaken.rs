@@ -2,37 +2,56 @@
 //!
 //! They are an exponential family whose statistic is ln(q / p), so that one number tells which of
 //! them a sample fits best. As b grows, the sharpest elements narrow first.
-
-use std::f64::consts::LOG2_E;
+//!
+//! Where the prior is far too wide or too narrow for the whole tensor, a frame mends that for a few
+//! bits. So the way to q may also start from another prior, N(0, base).
 
 use super::Gaussian;
+use super::group::Group;
 use super::whiten::{CHUNK, Chunk, is_zero};
-use crate::math;
 
-/// Replaces whitened elements by those of weight `b`.
-pub(super) fn weaken(b: f64, [shifts, scales]: &mut [Vec<f64>; 2]) {
-    for (shift, scale) in shifts.iter_mut().zip(scales) {
-        // In this form a scale of 1 stays just that.
-        let square = *scale * *scale;
-        let blend = if square == 1.0 {
-            1.0
-        } else {
-            b + (1.0 - b) * square
-        };
-        (*shift, *scale) = (*shift * (b / blend), *scale / blend.sqrt());
+/// One of those targets.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Weakening {
+    /// The variance of the prior that it starts from.
+    pub base: f64,
+    /// b.
+    pub weight: f64,
+}
+
+impl Weakening {
+    /// The target itself.
+    pub const NONE: Self = Self {
+        base: 1.0,
+        weight: 1.0,
+    };
+
+    /// What divides an element's variance. In this form a scale of 1 stays just that.
+    #[inline(always)]
+    fn divisor(self, variance: f64) -> f64 {
+        let blend = self.weight + (1.0 - self.weight) * (variance / self.base);
+        if variance == self.base { 1.0 } else { blend }
+    }
+
+    /// Replaces whitened elements by the weakened ones.
+    pub fn apply(self, [shifts, scales]: &mut [Vec<f64>; 2]) {
+        for (shift, scale) in shifts.iter_mut().zip(scales) {
+            let divisor = self.divisor(*scale * *scale);
+            (*shift, *scale) = (*shift * (self.weight / divisor), *scale / divisor.sqrt());
+        }
+    }
+
+    fn of(self, group: Group) -> Group {
+        let divisor = self.divisor(group.variance);
+        Group {
+            variance: group.variance / divisor,
+            shifts: group.shifts * (self.weight / divisor) * (self.weight / divisor),
+            ..group
+        }
     }
 }
 
-/// Elements of about one variance.
-#[derive(Clone, Copy, Default)]
-struct Group {
-    count: f64,
-    /// The sums of s² and of m².
-    variances: f64,
-    shifts: f64,
-}
-
-/// What the KL and the mean statistic of each weight depend on.
+/// What the KL and the mean moments of each weakening depend on.
 pub(super) struct Family {
     groups: Vec<Group>,
 }
@@ -63,19 +82,37 @@ fn visit(
     }
 }
 
-/// ln(q / p) at a sample, less a constant of the target.
-pub(super) fn statistic(target: Gaussian, prior: Gaussian, sample: &[f64]) -> f64 {
-    let mut sum = 0.0;
-    visit(
-        target,
-        prior,
-        sample.len(),
-        sample,
-        |shift, scale, value| {
-            sum += (value * value - ((value - shift) / scale).powi(2)) / 2.0;
-        },
-    );
-    sum
+/// How a sample lies between the prior and the target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moments {
+    pub count: f64,
+    /// The sums of z² and of ((z - m) / s)².
+    pub squares: f64,
+    pub errors: f64,
+}
+
+impl Moments {
+    pub fn of(target: Gaussian, prior: Gaussian, sample: &[f64]) -> Self {
+        let mut sums = Self::default();
+        visit(
+            target,
+            prior,
+            sample.len(),
+            sample,
+            |shift, scale, value| {
+                let error = (value - shift) / scale;
+                sums.count += 1.0;
+                sums.squares += value * value;
+                sums.errors += error * error;
+            },
+        );
+        sums
+    }
+
+    /// Twice ln(q / p), less a constant of the target.
+    pub fn statistic(self) -> f64 {
+        self.squares - self.errors
+    }
 }
 
 impl Family {
@@ -85,67 +122,63 @@ impl Family {
         let mut sides = [Vec::new(), Vec::new()];
         visit(target, prior, elements, &[], |shift, scale, _| {
             let variance = scale * scale;
-            let distance = if variance < 1.0 {
-                1.0 / variance
-            } else {
-                variance
-            } - 1.0;
+            let distance = variance.max(1.0 / variance) - 1.0;
             let place = ((distance.max(LEAST).to_bits() - LEAST.to_bits()) >> 50) as usize;
             let groups = &mut sides[usize::from(variance < 1.0)];
-            groups.resize(groups.len().max(place + 1), Group::default());
-            let group = &mut groups[place];
-            group.count += 1.0;
-            group.variances += variance;
-            group.shifts += shift * shift;
+            if place >= groups.len() {
+                groups.resize(place + 1, Group::EMPTY);
+            }
+            groups[place].add(shift, scale);
         });
-        let groups = sides
-            .concat()
-            .into_iter()
-            .filter(|group| group.count > 0.0)
-            .collect();
-        Self { groups }
+        Self {
+            groups: Group::close(sides.concat()),
+        }
+    }
+
+    fn sum(&self, term: impl Fn(Group) -> f64) -> f64 {
+        self.groups.iter().copied().map(term).sum()
     }
 
     /// Whether every scale is 1, or as good as that.
     pub fn is_shift_only(&self) -> bool {
         self.groups
             .iter()
-            .all(|group| (group.variances / group.count - 1.0).abs() < 1e-6)
+            .all(|group| (group.variance - 1.0).abs() < 1e-6)
     }
 
-    /// Adds up a function of each group, its variance s², and at weight `b` its variance and the
-    /// part of its shift that is kept.
-    fn sum(&self, b: f64, term: impl Fn(&Group, f64, f64, f64) -> f64) -> f64 {
-        let terms = self.groups.iter().map(|group| {
-            let square = group.variances / group.count;
-            let blend = b + (1.0 - b) * square;
-            term(group, square, square / blend, b / blend)
-        });
-        terms.sum::<f64>() / 2.0
+    /// The means of s², and of m² + s², which is the variance of the centred prior that fits best.
+    pub fn variances(&self) -> [f64; 2] {
+        let count = self.sum(|group| group.count);
+        [
+            self.sum(|group| group.count * group.variance),
+            self.sum(Group::energy),
+        ]
+        .map(|sum| sum / count)
     }
 
-    pub fn kl_bits(&self, b: f64) -> f64 {
-        LOG2_E
-            * self.sum(b, |group, _, variance, kept| {
-                group.count * (variance - 1.0 - math::ln(variance)) + group.shifts * kept * kept
-            })
+    /// The KL of a weakened target from its base.
+    pub fn kl_bits(&self, weakening: Weakening) -> f64 {
+        self.sum(|group| weakening.of(group).kl_bits(weakening.base))
     }
 
-    /// The weight whose KL is `bits`, or the nearest.
-    pub fn weight_for(&self, bits: f64) -> f64 {
-        solve(|b| self.kl_bits(b) <= bits)
+    /// The weakening whose KL from `base` is `bits`, or the nearest.
+    pub fn weakening(&self, base: f64, bits: f64) -> Weakening {
+        let weight = solve(|weight| self.kl_bits(Weakening { base, weight }) <= bits);
+        Weakening { base, weight }
     }
 
-    /// The weight under which a sample with this [`statistic`] is likeliest.
-    fn weight_of(&self, statistic: f64) -> f64 {
-        let mean = |b| {
-            self.sum(b, |group, square, variance, kept| {
-                let missed = (1.0 - b) * variance;
-                group.count * (variance - variance / square)
-                    + group.shifts * (kept * kept - missed * missed / square)
-            })
-        };
-        solve(|b| mean(b) <= statistic)
+    /// What a weakened target's samples have on average.
+    pub fn moments(&self, weakening: Weakening) -> Moments {
+        let mut sums = Moments::default();
+        for &group in &self.groups {
+            let weak = weakening.of(group);
+            let missed = (1.0 - weakening.weight) * weak.variance / weakening.base;
+            sums.count += group.count;
+            sums.squares += weak.energy();
+            sums.errors +=
+                (group.count * weak.variance + group.shifts * missed * missed) / group.variance;
+        }
+        sums
     }
 }
 
@@ -172,8 +205,10 @@ fn solve(holds: impl Fn(f64) -> bool) -> f64 {
 /// fits it best. With scales of 1, a sample x deviations towards the mean has delivered x² / 2 nats.
 pub fn delivered_bits(target: Gaussian, prior: Gaussian, kl_bits: f64, sample: &[f64]) -> f64 {
     let family = Family::new(target, prior, sample.len());
-    match family.weight_of(statistic(target, prior, sample)) {
+    let statistic = Moments::of(target, prior, sample).statistic();
+    let weakening = |weight| Weakening { base: 1.0, weight };
+    match solve(|weight| family.moments(weakening(weight)).statistic() <= statistic) {
         1.0 => kl_bits,
-        b => family.kl_bits(b).min(kl_bits).max(0.0),
+        weight => family.kl_bits(weakening(weight)).min(kl_bits).max(0.0),
     }
 }

@@ -3,17 +3,12 @@
 use std::f64::consts::LN_2;
 
 use super::table::{REACH, normal_cdf};
-use crate::bernoulli::code::{SPAN, STAGES};
+use crate::bernoulli::code::{STAGES, STRETCH};
 use crate::bernoulli::{PIECE, divergence};
 use crate::simd::dispatch;
 use crate::stages::path_bits;
 use crate::step::Context;
-use crate::{Values, math};
-
-/// What a stage costs beyond its path.
-const STAGE_BITS: f64 = 2.5;
-/// What the exact last stage and the fields before the first add.
-const END_BITS: f64 = 14.0;
+use crate::{Values, cost, math};
 
 /// How to steer a tile.
 #[derive(Clone, Copy)]
@@ -30,7 +25,7 @@ impl Plan {
         let plan = |&stages: &usize| {
             let along = (2.0 * LN_2 * load.bits(stages as f64) / stages as f64).sqrt();
             let path = path_bits(along, stages, elements, context.effort);
-            let bits = (path + STAGE_BITS) * stages as f64 + END_BITS;
+            let bits = path * stages as f64 + cost::BIT_STAGES.of(stages as f64);
             Self {
                 stages,
                 saving: flips - bits,
@@ -40,8 +35,8 @@ impl Plan {
         let most = [7, 7, 7, 8, 8, 9, 9, 10, 11][context.effort.level() as usize - 1];
         let plans = STAGES[1..=most].iter().map(plan);
         // A stage must also earn its time, by saving a part in 1,000.
-        let cost = |plan: &Self| (flips - plan.saving) * (1000 + plan.stages) as f64;
-        let best = plans.min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        let price = |plan: &Self| (flips - plan.saving) * (1000 + plan.stages) as f64;
+        let best = plans.min_by(|a, b| price(a).total_cmp(&price(b)));
         best.filter(|plan| plan.saving > 0.0)
     }
 }
@@ -55,11 +50,10 @@ struct Load {
 }
 
 impl Load {
-    /// The KL of the stages. Each can follow only the linear part of a bit's probability, which is
-    /// the smaller the rarer one of its values is. The second term is a fit.
+    /// The KL of the stages.
     fn bits(self, stages: f64) -> f64 {
-        self.kl_bits * (1.0 + 1.57 / (stages + 2.0))
-            + self.rare_bits * (0.3 + 0.6 / stages) / stages
+        self.kl_bits * (1.0 + cost::BIT_LOSS / (stages + 2.0))
+            + self.rare_bits * (cost::RARE_LOSS[0] + cost::RARE_LOSS[1] / stages) / stages
     }
 }
 
@@ -68,9 +62,9 @@ impl Load {
 fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
     let (mut counts, rarest) = (FlipCounts::new(elements), normal_cdf(-f64::from(REACH)));
     let [mut q, mut p, mut kl_bits, mut rare_bits] = [[0.0; PIECE]; 4];
-    for span in (0..elements).step_by(SPAN) {
+    for stretch in (0..elements).step_by(STRETCH) {
         let mut flips = [0.0; PIECE];
-        for start in (span..elements.min(span + SPAN)).step_by(PIECE) {
+        for start in (stretch..elements.min(stretch + STRETCH)).step_by(PIECE) {
             let length = PIECE.min(elements - start);
             target.read(start, &mut q[..length]);
             prior.read(start, &mut p[..length]);
@@ -89,7 +83,7 @@ fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
                 flips[i] += (q[i] - p[i]).abs();
             }
         }
-        counts.add(span, flips.iter().sum());
+        counts.add(stretch, flips.iter().sum());
     }
     let load = Load {
         kl_bits: kl_bits.iter().sum(),
@@ -98,7 +92,7 @@ fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
     (load, counts.bits())
 }
 
-/// The flips that each span of a tile is expected to have.
+/// The flips that each stretch of a tile is expected to have.
 pub(super) struct FlipCounts {
     elements: usize,
     counts: Vec<f64>,
@@ -106,21 +100,73 @@ pub(super) struct FlipCounts {
 
 impl FlipCounts {
     pub fn new(elements: usize) -> Self {
-        let counts = vec![0.0; elements.div_ceil(SPAN)];
+        let counts = vec![0.0; elements.div_ceil(STRETCH)];
         Self { elements, counts }
     }
 
     pub fn add(&mut self, element: usize, count: f64) {
-        self.counts[element / SPAN] += count;
+        self.counts[element / STRETCH] += count;
     }
 
-    /// Their entropy, and 2 bits for each span that has any.
+    /// Their entropy, and 2 bits for each stretch that has any.
     pub fn bits(&self) -> f64 {
-        let span_bits = |(span, &count): (usize, &f64)| {
-            let length = SPAN.min(self.elements - span * SPAN) as f64;
+        let stretch_bits = |(stretch, &count): (usize, &f64)| {
+            let length = STRETCH.min(self.elements - stretch * STRETCH) as f64;
             let entropy = 1.0 - divergence::bits((count / length).clamp(0.0, 1.0), 0.5);
             length * entropy + 2.0 * count.min(1.0)
         };
-        self.counts.iter().enumerate().map(span_bits).sum()
+        self.counts.iter().enumerate().map(stretch_bits).sum()
+    }
+}
+
+#[cfg(test)]
+mod calibrate {
+    use super::*;
+    use crate::bernoulli::code::Models;
+    use crate::cost::fit::{Point, context, report, size};
+    use crate::random::{Key, Purpose};
+    use crate::runtime::Runtime;
+
+    fn send(seed: u64, runtime: &Runtime) -> Option<Point<5>> {
+        let (context, count) = (context(seed, 5, runtime), 1 << (11 + seed % 5));
+        let (centre, change) = (-((seed % 4) as f64), [0.1, 0.3, 1.0][seed as usize % 3]);
+        let mut stream = Key::new(!seed).stream(Purpose::Encoder);
+        let element = |_| {
+            let logit = centre + stream.normal();
+            [logit + change * stream.normal(), logit]
+                .map(|x| 1.0 / (1.0 + libm::exp(-x)))
+                .into()
+        };
+        let (q, p): (Vec<_>, Vec<_>) = (0..count).map(element).unzip::<f64, f64, _, _>();
+        let pair = [Values::F64(&q), Values::F64(&p)];
+        let (plan, (load, flips)) = (Plan::new(pair, count, context)?, survey(pair, count));
+        let code = super::super::encode(pair, Default::default(), context, &mut vec![false; count])
+            .unwrap();
+        let (stages, rare) = (plan.stages as f64, load.rare_bits / plan.stages as f64);
+        Some(Point {
+            bits: size(|range| Models::default().write(range, &code)),
+            estimate: flips - plan.saving,
+            slopes: [
+                1.0,
+                stages,
+                load.kl_bits / (stages + 2.0),
+                rare,
+                rare / stages,
+            ],
+        })
+    }
+
+    #[test]
+    #[ignore = "run by benches/calibrate"]
+    fn steered_bits() {
+        let runtime = Runtime::new(1);
+        let constants = [
+            ("BIT_STAGES.fixed", cost::BIT_STAGES.fixed),
+            ("BIT_STAGES.each", cost::BIT_STAGES.each),
+            ("BIT_LOSS", cost::BIT_LOSS),
+            ("RARE_LOSS[0]", cost::RARE_LOSS[0]),
+            ("RARE_LOSS[1]", cost::RARE_LOSS[1]),
+        ];
+        report(constants, (0..1200).filter_map(|seed| send(seed, &runtime)));
     }
 }

@@ -5,7 +5,9 @@
 //! weakened until its tiles fit, or gets one code whose length is just the budget.
 
 mod code;
+mod homing;
 mod search;
+mod trials;
 
 pub(super) use code::{Models, live, read_filled, read_picked};
 pub(super) use search::encode;

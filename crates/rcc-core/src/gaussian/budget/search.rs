@@ -1,25 +1,27 @@
 //! Tries the codes that may suit a budget, and keeps the nearest that fits.
 
-use rcc_entropy::{Mark, RangeEncoder, Spent};
+use rcc_entropy::RangeEncoder;
 
-use super::code::{Division, MOST_BITS};
+use super::code::MOST_BITS;
+use super::homing::Homing;
+use super::trials::{Trial, Trials};
 use crate::Error;
+use crate::gaussian::Method;
 use crate::gaussian::code::{Form, Models};
-use crate::gaussian::tiles::{self, LARGEST_TILE, Source};
-use crate::gaussian::weaken::{Family, statistic};
-use crate::gaussian::{Method, Target, blocks};
-use crate::stages::{Finish, Single, coordinates};
+use crate::gaussian::tiles::{LARGEST_TILE, Source};
+use crate::gaussian::weaken::{Family, Moments, Weakening};
+use crate::stages::{Finish, coordinates};
 use crate::step::Context;
 
-/// The part of a budget that weakened tiles aim for, and the part that ends the search.
-const AIM: f64 = 0.99;
-const ENOUGH: f64 = 0.975;
-/// How many weights are tried before any that fits will do.
+/// Picking is tried for fewer elements than this. More would leave each block too few candidates.
+const PICKED_ELEMENTS: usize = 1000;
+/// The mean s² from which a target counts as wider than its prior.
+const WIDE: f64 = 1.1;
+/// How many estimates and how many real tiles one search for a size may take.
+const ESTIMATES: usize = 8;
 const TRIES: usize = 4;
-/// Picking is tried up to this many bits. Beyond them, weakened tiles are nearer.
-const MOST_PICKED_BITS: u64 = 512;
-/// The most elements of a picked block, which bounds the time of its search.
-const MOST_PICKED_ELEMENTS: usize = 256;
+/// Tiles that spend less than this part of their budget are searched for again.
+const WELL_SPENT: f64 = 0.9;
 
 /// Writes a step of at most `bits` bits.
 pub(in crate::gaussian) fn encode(
@@ -30,239 +32,214 @@ pub(in crate::gaussian) fn encode(
     range: &mut RangeEncoder,
     sample: &mut [f64],
 ) -> Result<(), Error> {
-    let mut trials = Trials {
-        source,
-        bits,
-        context,
-        start: (range.mark(), range.spent(), models.clone()),
-        models,
-        range,
-        sample,
-        last: None,
+    let mut trials = Trials::new(source, bits, context, models, range, sample);
+    let may_fit =
+        source.kl_bits <= bits as f64 || estimate(source, context)? <= 1.1 * bits as f64 + 16.0;
+    if may_fit && trials.run(Trial::whole(source.kl_bits))? <= bits {
+        return Ok(());
+    }
+    let family = Family::new(source.target, source.prior, source.elements);
+    let mut search = Search {
+        trials,
+        family,
         best: None,
     };
-    let whole = Trial {
-        form: Form::Tiles,
-        weight: 1.0,
-        kl_bits: source.kl_bits,
-    };
-    let estimate = match source.method {
-        Method::Orc => 1.5 * source.kl_bits,
-        _ if source.kl_bits <= bits as f64 => source.kl_bits,
-        _ => source.estimate(context)?,
-    };
-    let mut size = estimate;
-    if estimate <= 1.1 * bits as f64 + 16.0 {
-        size = trials.run(whole)? as f64;
-        if size <= bits as f64 {
-            return Ok(());
-        }
+    // Only tiles can make a sample wider than the prior, and one sparse stage is the best for a shift.
+    let is_wide = search.family.variances()[0] > WIDE;
+    let is_sparse = 4 * bits.min(MOST_BITS) <= coordinates(source.elements) as u64;
+    if !is_wide {
+        search.fill()?;
     }
+    if search.best.is_none() || !(is_sparse && search.family.is_shift_only()) {
+        search.fit_tiles()?;
+    }
+    if is_wide && search.best.is_none() {
+        search.fill()?;
+    }
+    match search.best {
+        Some((best, _)) => search.trials.keep(best),
+        None => idle_or_refuse(search.trials),
+    }
+}
 
-    let family = Family::new(source.target, source.prior, source.elements);
-    let weakened = |form, kl_bits| {
-        let weight = family.weight_for(kl_bits);
+fn estimate(source: Source, context: Context) -> Result<f64, Error> {
+    match source.method {
+        Method::Orc => Ok(1.5 * source.kl_bits),
+        _ => source.estimate(context),
+    }
+}
+
+/// Beyond a bit for each coordinate, one stage is far behind tiles.
+fn may_fill(source: Source, bits: u64) -> bool {
+    matches!(source.method, Method::Auto | Method::Trellis)
+        && (1..=LARGEST_TILE).contains(&source.elements)
+        && (1..=MOST_BITS.min(coordinates(source.elements) as u64)).contains(&bits)
+}
+
+type Nearness = (f64, f64);
+
+/// A sample is the nearer, the less its mean squared error. That of a true one is about 1, so among
+/// those that reach it, the nearest has the highest ln(q / p).
+fn nearness(moments: Moments) -> Nearness {
+    (
+        -(moments.errors / moments.count).max(1.08),
+        moments.statistic(),
+    )
+}
+
+struct Search<'a> {
+    trials: Trials<'a>,
+    family: Family,
+    /// The nearest trial that fits.
+    best: Option<(Trial, Nearness)>,
+}
+
+impl Search<'_> {
+    /// The tiles of the target whose KL from `base` is `kl_bits`.
+    fn tiles(&self, base: f64, kl_bits: f64) -> Trial {
+        let weakening = self.family.weakening(base, kl_bits);
         Trial {
-            form,
-            weight,
-            kl_bits: family.kl_bits(weight),
-        }
-    };
-    for form in trials.whole_forms(bits) {
-        if form == Form::Filled || !family.is_shift_only() {
-            trials.judge(weakened(form, bits as f64))?;
+            weakening,
+            ..Trial::whole(self.family.kl_bits(weakening))
         }
     }
-    // One sparse stage is the best that can be done for a shift.
-    let is_sparse = 4 * bits <= coordinates(source.elements) as u64;
-    if trials.best.is_none() || !(family.is_shift_only() && is_sparse) {
-        trials.fit_tiles(family.kl_bits(1.0), size, |kl_bits| {
-            weakened(Form::Tiles, kl_bits)
-        })?;
-    }
-    trials.finish()
-}
 
-/// A form of step, and the weakened target that it aims at.
-#[derive(Clone, Copy, PartialEq)]
-struct Trial {
-    form: Form,
-    weight: f64,
-    kl_bits: f64,
-}
-
-/// Writes one trial after another over the same place in the message.
-struct Trials<'a> {
-    source: Source<'a>,
-    bits: u64,
-    context: Context<'a>,
-    start: (Mark, Spent, Models),
-    models: &'a mut Models,
-    range: &'a mut RangeEncoder,
-    sample: &'a mut [f64],
-    /// The trial that stands in the message.
-    last: Option<Trial>,
-    /// The nearest trial that fits, with its statistic.
-    best: Option<(Trial, f64)>,
-}
-
-impl Trials<'_> {
-    /// The forms other than tiles that may be tried with a budget.
-    fn whole_forms(&self, bits: u64) -> impl Iterator<Item = Form> + use<> {
-        let Source {
-            method, elements, ..
-        } = self.source;
-        let possible = (1..=LARGEST_TILE).contains(&elements) && (1..=MOST_BITS).contains(&bits);
-        let filled = possible && matches!(method, Method::Auto | Method::Trellis);
-        let picked = possible && method == Method::Auto && bits <= MOST_PICKED_BITS;
-        [(filled, Form::Filled), (picked, Form::Picked)]
-            .into_iter()
-            .filter_map(|(tried, form)| tried.then_some(form))
+    /// That of the sample that stands in the message.
+    fn nearness(&self) -> Nearness {
+        let Source { target, prior, .. } = self.trials.source;
+        nearness(Moments::of(target, prior, self.trials.sample))
     }
 
-    /// Homes in on the weight whose tiles just fit, from the size of those that have `kl_bits`.
-    fn fit_tiles(
-        &mut self,
-        mut kl_bits: f64,
-        mut size: f64,
-        weakened: impl Fn(f64) -> Trial,
-    ) -> Result<(), Error> {
-        let (budget, mut fits) = (self.bits as f64, false);
-        // The bits of KL that a bit of the message buys.
-        let mut slope = kl_bits / size;
-        for tries in 0usize.. {
-            let caution = 0.02 * f64::from(1 << tries.saturating_sub(2).min(8)) - 0.02;
-            let aim = (AIM - caution) * budget - tries as f64;
-            let trial = weakened(
-                (kl_bits + slope * (aim - size)).max(kl_bits / 8.0) * f64::from(aim > 0.0),
-            );
-            let new_size = self.judge(trial)? as f64;
-            fits |= new_size <= budget;
-            if (ENOUGH * budget..=budget).contains(&new_size)
-                || fits && tries + 1 >= TRIES
-                || aim <= 0.0
-            {
-                break;
-            }
-            let chord = (trial.kl_bits - kl_bits) / (new_size - size);
-            slope = if chord > 0.0 {
-                chord.clamp(slope / 2.0, slope * 2.0)
-            } else {
-                slope
+    fn consider(&mut self, trial: Trial, nearness: Nearness) {
+        if self.best.is_none_or(|best| nearness > best.1) {
+            self.best = Some((trial, nearness));
+        }
+    }
+
+    /// Tries the forms that take the whole budget.
+    fn fill(&mut self) -> Result<(), Error> {
+        let Trials { source, bits, .. } = self.trials;
+        let may_pick = source.method == Method::Auto
+            && source.elements < PICKED_ELEMENTS
+            && (1..=MOST_BITS).contains(&bits)
+            && !self.family.is_shift_only();
+        for (form, may) in [
+            (Form::Filled, may_fill(source, bits)),
+            (Form::Picked, may_pick),
+        ] {
+            let trial = Trial {
+                form,
+                ..self.tiles(1.0, bits as f64)
             };
-            (kl_bits, size) = (trial.kl_bits, new_size);
+            if may && self.trials.run(trial)? <= bits {
+                self.consider(trial, self.nearness());
+            }
         }
         Ok(())
     }
 
-    /// Leaves the best trial in the message, or names the least budget that would have had one.
-    fn finish(mut self) -> Result<(), Error> {
-        if let Some((best, _)) = self.best {
-            return if self.last == Some(best) {
-                Ok(())
-            } else {
-                self.run(best).map(drop)
-            };
-        }
-        let (budget, idle) = (self.bits, |form| Trial {
-            form,
-            weight: 0.0,
-            kl_bits: 0.0,
-        });
-        let mut least = self.run(idle(Form::Tiles))?;
-        for bits in (budget + 1..least).rev() {
-            self.bits = bits;
-            if self.whole_forms(bits).any(|form| form == Form::Filled)
-                && self.run(idle(Form::Filled))? <= bits
-            {
-                least = bits;
+    /// The size that tiles aim for, and how far they may miss it either way. A bit for every 32
+    /// elements is worth a twentieth of the squared error.
+    fn aim(&self) -> (f64, f64) {
+        let (budget, elements) = (self.trials.bits as f64, self.trials.source.elements as f64);
+        let tolerance = (budget / 80.0).min(elements / 64.0).max(2.0);
+        ((budget - tolerance).max(1.0), tolerance)
+    }
+
+    /// By estimates alone, the base whose tiles come nearest within the budget, and about their KL.
+    fn plan(&self) -> Result<(f64, Homing), Error> {
+        let Trials {
+            source,
+            context,
+            bits,
+            ..
+        } = self.trials;
+        let ((aim, tolerance), [noise, width]) = (self.aim(), self.family.variances());
+        // No sample is narrower than both the prior and the target. A shift keeps just the noise of its
+        // prior, which a diffusion model counts on.
+        let first = if noise > WIDE { noise } else { 1.0 };
+        let has_two = (width < 0.5 || width > 2.0 * first) && !self.family.is_shift_only();
+        let mut best: Option<(_, _, Option<Nearness>)> = None;
+        for base in std::iter::once(first).chain(has_two.then_some(width)) {
+            let most = self.family.kl_bits(Weakening { base, weight: 1.0 });
+            let (mut homing, mut merit) = (Homing::new(aim / 1.125, most), None);
+            homing.run(aim, tolerance, ESTIMATES, |kl_bits| {
+                let trial = self.tiles(base, kl_bits);
+                let size = estimate(trial.of(source), context)?;
+                if size <= 1.05 * bits as f64 + 8.0 {
+                    merit = Some(nearness(self.family.moments(trial.weakening)));
+                }
+                Ok(size)
+            })?;
+            if best.is_none_or(|best| merit > best.2) {
+                best = Some((base, homing, merit));
             }
         }
-        self.undo();
-        Err(Error::Argument(format!(
-            "bits is {budget}, but this step takes at least {least}"
-        )))
+        Ok(best
+            .map(|(base, homing, _)| (base, homing))
+            .expect("there is a base"))
     }
 
-    /// Runs a trial, and notes whether it is the best so far.
-    fn judge(&mut self, trial: Trial) -> Result<u64, Error> {
-        let size = self.run(trial)?;
-        if size <= self.bits {
-            let nearness = statistic(self.source.target, self.source.prior, self.sample);
-            if self.best.is_none_or(|best| nearness > best.1) {
-                self.best = Some((trial, nearness));
+    /// Tries the weakened tiles that just fit. The sizes of a few best stages lie far apart, and an
+    /// aimed stage gives others between them.
+    fn fit_tiles(&mut self) -> Result<(), Error> {
+        let ((base, mut homing), (aim, tolerance)) = (self.plan()?, self.aim());
+        let (budget, mut fullest) = (
+            self.trials.bits as f64,
+            None::<((f64, f64), Trial, Nearness)>,
+        );
+        for finish in [Finish::Near, Finish::Near, Finish::Faithful] {
+            homing.run(aim, tolerance, TRIES, |kl_bits| {
+                let trial = Trial {
+                    finish,
+                    ..self.tiles(base, kl_bits)
+                };
+                let size = self.trials.run(trial)? as f64;
+                let spent = if trial.weakening.weight == 1.0 {
+                    budget
+                } else {
+                    size
+                };
+                let merit = (spent.min(WELL_SPENT * budget), trial.kl_bits);
+                if size <= budget && fullest.is_none_or(|fullest| merit > fullest.0) {
+                    fullest = Some((merit, trial, self.nearness()));
+                }
+                Ok(size)
+            })?;
+            if fullest.is_some_and(|fullest| fullest.0.0 >= WELL_SPENT * budget) {
+                break;
             }
         }
-        Ok(size)
+        if let Some((_, trial, nearness)) = fullest {
+            self.consider(trial, nearness);
+        }
+        Ok(())
     }
+}
 
-    fn undo(&mut self) {
-        if self.last.take().is_some() {
-            self.context.runtime.progress.undo(self.source.elements);
-            self.range.rewind(self.start.0);
-            self.models.clone_from(&self.start.2);
+/// Sends the prior if that fits, or else names the least budget that would have done.
+fn idle_or_refuse(mut trials: Trials) -> Result<(), Error> {
+    let weakening = Weakening {
+        base: 1.0,
+        weight: 0.0,
+    };
+    let idle = |form| Trial {
+        form,
+        weakening,
+        ..Trial::whole(0.0)
+    };
+    let (budget, mut least) = (trials.bits, trials.run(idle(Form::Tiles))?);
+    if least <= budget {
+        return Ok(());
+    }
+    for bits in (budget + 1..least).rev() {
+        trials.bits = bits;
+        if may_fill(trials.source, bits) && trials.run(idle(Form::Filled))? <= bits {
+            least = bits;
         }
     }
-
-    /// Writes a trial in place of the last one, and gives its size, or the most if it has no code.
-    fn run(&mut self, trial: Trial) -> Result<u64, Error> {
-        self.undo();
-        self.last = Some(trial);
-        let source = Source {
-            weight: trial.weight,
-            kl_bits: trial.kl_bits,
-            ..self.source
-        };
-        self.models.write_form(self.range, trial.form);
-        let size = if trial.form == Form::Tiles {
-            source.encode(
-                Finish::Near,
-                self.context,
-                &mut self.models.tiles,
-                self.range,
-                self.sample,
-            )?;
-            self.range.spent().bits_since(self.start.1)
-        } else {
-            self.context.runtime.progress.advance(source.elements)?;
-            self.fill(source, trial.form)?
-                .map_or(u64::MAX, |()| self.bits)
-        };
-        Ok(size)
-    }
-
-    /// Writes the code of a form that takes the whole budget, if it has one.
-    fn fill(&mut self, source: Source, form: Form) -> Result<Option<()>, Error> {
-        let (context, range) = (self.context, &mut *self.range);
-        let (live, arrays) = source.whitened(0..source.elements, context)?;
-        let (target, sample) = (Target::of(&arrays), &mut self.sample[..live.count]);
-        let length = self.models.budget.write(range, self.bits, self.start.1);
-        let Some(length) = length.filter(|_| live.count > 0) else {
-            return Ok(None);
-        };
-        if form == Form::Filled {
-            let Some(stage) = Single::new(length, live.count, context.effort) else {
-                return Ok(None);
-            };
-            stage.encode(target.shift, context, range, sample)?;
-        } else {
-            let division = Division::new(length, live.count, context.effort);
-            let Some(division) =
-                division.filter(|division| division.sizes[0] <= MOST_PICKED_ELEMENTS)
-            else {
-                return Ok(None);
-            };
-            let code = blocks::pick(
-                target,
-                1 << division.shuffle_bits,
-                &division.sizes,
-                &division.widths,
-                context,
-            )?;
-            blocks::rebuild(&code, context, sample)?;
-            division.write(range, &code);
-        }
-        tiles::complete(&live, source.prior, 0, context, self.sample);
-        Ok(Some(()))
-    }
+    trials.undo();
+    Err(Error::Argument(format!(
+        "bits is {budget}, but this step takes at least {least}"
+    )))
 }

@@ -4,11 +4,11 @@ use super::classes::{BASES, Classes, FINE_BITS};
 use super::code::{Code, SPREADS};
 use crate::gaussian::Target;
 use crate::lattice::Lattice;
-use crate::math;
 use crate::memory::{self, OutOfMemory};
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::step::Context;
+use crate::{cost, math};
 
 /// Draws a sample of `target`.
 pub(in crate::gaussian) fn encode(target: Target, context: Context) -> Result<Code, OutOfMemory> {
@@ -144,17 +144,13 @@ fn energies(target: Target, classes: &Classes) -> Vec<(f64, f64)> {
 impl Classes {
     /// About how many bits the elements take.
     fn bits(&self, energies: &[(f64, f64)]) -> f64 {
-        /// The base and the top; and a class's spread, with the first use of its depth.
-        const HEADER_BITS: f64 = 8.0;
-        const CLASS_BITS: f64 = 8.0;
         let class_bits = |(depth, &(count, energy)): (usize, &(f64, f64))| {
             let deviation = self.deviation(self.top - depth as i16);
             let spread = (energy / count / (deviation * deviation) - 1.0).max(0.0);
-            // 2.06 is the limit for wide spreads, 2πe / exp(E ln 4χ²(3)). 1.3 fits the narrow ones.
-            let cell = libm::log2(1.0 + 1.3 * spread.sqrt() + 2.06 * spread) / 2.0;
-            count * (cell + libm::log2(self.octaves.len() as f64 / count)) + CLASS_BITS
+            count * (cost::cell_bits(spread) + libm::log2(self.octaves.len() as f64 / count))
+                + cost::CLASSES.each
         };
         let used = energies.iter().enumerate().filter(|(_, sums)| sums.0 > 0.0);
-        HEADER_BITS + used.map(class_bits).sum::<f64>()
+        cost::CLASSES.fixed + used.map(class_bits).sum::<f64>()
     }
 }

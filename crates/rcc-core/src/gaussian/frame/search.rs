@@ -3,9 +3,9 @@
 use super::code::{DEVIATION_CODES, Frame, GRADES};
 use super::rebuild::Quantiser;
 use crate::gaussian::{Target, energy};
-use crate::math;
 use crate::memory::{self, OutOfMemory};
 use crate::step::Effort;
+use crate::{cost, math};
 
 impl Frame {
     /// The frames that may pay for `target`.
@@ -14,15 +14,16 @@ impl Frame {
         effort: Effort,
     ) -> Result<impl Iterator<Item = Self>, OutOfMemory> {
         let count = target.scale.len() as f64;
-        let (shifts, scales) = (energy(target.shift), energy(target.scale));
+        let scales = energy(target.scale);
 
-        let variance = (shifts + scales) / count;
+        let variance = bulk_variance(target.shift, scales);
         let saved_nats = count * (variance - 1.0 - libm::log(variance)) / 2.0;
         let rescaled = Self::uncentred(variance).filter(|_| saved_nats > 10.0);
 
-        // The scales take a tenth of the variance. Under three bits, rounding has nothing to win.
-        let narrow =
-            Self::uncentred(10.0 * scales / count).filter(|frame| frame.deviation_code < -3 * 128);
+        // The scales take a tenth of the variance. Where rounding would take under three bits,
+        // it has nothing to win.
+        let narrow = Self::uncentred(10.0 * scales / count)
+            .filter(|frame| 8.0 * frame.deviation() < variance.max(1.0).sqrt());
         // A centre may lie a few deviations from its shift, and a double must resolve the scale there.
         let resolves = |frame: &Self| {
             let least = frame.deviation() * math::pow2(-40);
@@ -62,8 +63,8 @@ impl Frame {
 
     /// About how many bits the frame takes, with a normal model of its cells.
     pub fn bits(&self) -> f64 {
-        // The deviation takes some 15 bits, and the spread and its flag as many. 4.13 is √(2πe).
-        let header = if self.cells.is_empty() { 15.0 } else { 31.0 };
+        // 4.13 is √(2πe).
+        let header = cost::FRAME + cost::CENTRES * f64::from(!self.cells.is_empty());
         header + self.cells.len() as f64 * libm::log2(1.0 + 4.13 * self.spread())
     }
 
@@ -75,6 +76,28 @@ impl Frame {
             memory::collect(target.scale.iter().map(|scale| scale / deviation))?,
         ])
     }
+}
+
+/// The mean of m² + s², without the shifts that would be outliers against it.
+fn bulk_variance(shifts: &[f64], scales: f64) -> f64 {
+    let count = shifts.len() as f64;
+    let mut variance = (energy(shifts) + scales) / count;
+    // Even the heaviest tails settle in a few rounds.
+    for _ in 0..16 {
+        let limit = cost::far_energy(count) * variance;
+        if !shifts.iter().fold(false, |any, m| any | (m * m > limit)) {
+            break;
+        }
+        let near = shifts
+            .iter()
+            .map(|m| m * m)
+            .filter(|&square| square <= limit);
+        let last = std::mem::replace(&mut variance, (near.sum::<f64>() + scales) / count);
+        if variance > 0.99 * last {
+            break;
+        }
+    }
+    variance
 }
 
 impl Quantiser {
@@ -92,19 +115,19 @@ impl Quantiser {
         if values.iter().any(|value| value.abs() > 2e9 * self.width) {
             return Ok(None);
         }
+        // An origin is a state and a parity. Two of them lead to each state.
+        let mut origins = Vec::from_iter(0..2 * self.states);
+        origins.sort_by_key(|origin| self.next(origin / 2, origin % 2));
+        let origins = origins.as_chunks::<2>().0;
         let mut errors = vec![f64::INFINITY; self.states];
         errors[0] = 0.0;
         let mut next_errors = errors.clone();
-        let mut origins = memory::filled(0u16, values.len() * self.states)?;
-        for (&value, origins) in values.iter().zip(origins.chunks_mut(self.states)) {
+        let mut choices = memory::filled(false, values.len() * self.states)?;
+        for (&value, choices) in values.iter().zip(choices.chunks_mut(self.states)) {
             let costs = [0, 1, 2, 3].map(|origin| self.nearest(value, origin / 2, origin % 2).1);
-            next_errors.fill(f64::INFINITY);
-            for origin in 0..2 * self.states {
-                let next = self.next(origin / 2, origin % 2);
-                let error = errors[origin / 2] + costs[origin % 4];
-                if error < next_errors[next] {
-                    (next_errors[next], origins[next]) = (error, origin as u16);
-                }
+            for ((error, choice), pair) in next_errors.iter_mut().zip(choices).zip(origins) {
+                let [first, second] = pair.map(|origin| errors[origin / 2] + costs[origin % 4]);
+                (*error, *choice) = (first.min(second), second < first);
             }
             std::mem::swap(&mut errors, &mut next_errors);
         }
@@ -113,7 +136,7 @@ impl Quantiser {
             .unwrap_or(0);
         let mut cells = memory::filled(0, values.len())?;
         for (i, cell) in cells.iter_mut().enumerate().rev() {
-            let origin = usize::from(origins[i * self.states + state]);
+            let origin = origins[state][usize::from(choices[i * self.states + state])];
             state = origin / 2;
             *cell = self.nearest(values[i], state, origin % 2).0;
         }

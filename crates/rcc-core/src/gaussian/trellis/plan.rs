@@ -3,17 +3,18 @@
 //! The choice rests on the target alone. Keeping the shorter of two finished codes would bias the
 //! sample. Only size and time depend on the estimates here.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LN_2, LOG2_E};
 
 use super::pull::{Pulls, TOLERANCE};
+use crate::gaussian::group::Group;
 use crate::gaussian::outliers::Tally;
 use crate::gaussian::{Target, energy};
-use crate::math;
 use crate::stages::{Schedule, Share, coordinates, path_bits};
 use crate::step::Effort;
+use crate::{cost, math};
 
-/// What an inner stage costs beyond its KL, in nats: its split, its distance, its remainder and its ends.
-const STAGE_NATS: f64 = 4.5;
+/// What a best stage costs beyond its KL, in nats.
+const STAGE_NATS: f64 = (cost::BEST_STAGES.each + cost::ENDS) * LN_2;
 /// The most |y|² for each coordinate of a stage, beyond which a binary code loses efficiency.
 const DENSITY: f64 = 0.3;
 /// The most |y|² of a stage, which bounds the search's memory.
@@ -39,22 +40,6 @@ pub(crate) struct Plan {
     most_energy: f64,
 }
 
-/// Elements of about one variance.
-#[derive(Clone, Copy)]
-struct Group {
-    count: f64,
-    variance: f64,
-    least_variance: f64,
-    /// The sum of m².
-    shifts: f64,
-}
-
-impl Group {
-    fn kl_bits(&self) -> f64 {
-        LOG2_E / 2.0 * (self.shifts + self.count * (self.variance - 1.0 - math::ln(self.variance)))
-    }
-}
-
 impl Plan {
     /// The cheapest plan found. There is none if every element is an outlier. The tile has
     /// `other_bits` beside the plan's.
@@ -64,14 +49,13 @@ impl Plan {
         effort: Effort,
     ) -> Option<Self> {
         let elements = target.scale.len() as f64;
-        // Dithering sends a far element in about this many nats, with its position.
-        let most_energy = 2.0 * (libm::log(elements) + 11.0);
+        let most_energy = cost::far_energy(elements);
         let (groups, mut outliers) = group(target, most_energy);
         let size = coordinates(target.scale.len()) as f64;
         // What the time of a stage's rotations is worth, in stage overheads: the more, the larger the
         // tile and the longer its code. Each effort doubles the time of the search, so the rotations
         // matter half as much.
-        let bits = other_bits + groups.iter().map(Group::kl_bits).sum::<f64>();
+        let bits = other_bits + groups.iter().map(|group| group.kl_bits(1.0)).sum::<f64>();
         let haste = (size.min(32768.0) + bits / 2.0) / f64::from(1024 << effort.level());
 
         // A few sharp elements are cheaper dithered than given stages of their own. Try cutting
@@ -133,12 +117,6 @@ impl Plan {
 
 /// Sorts the elements into groups, sharpest first, and those that are always dithered.
 fn group(target: Target, most_energy: f64) -> (Vec<Group>, Tally) {
-    const EMPTY: Group = Group {
-        count: 0.0,
-        variance: 0.0,
-        least_variance: f64::INFINITY,
-        shifts: 0.0,
-    };
     if let Some(variance) = target.common_scale().map(|scale| scale * scale)
         && variance > math::pow2(-SHARPEST)
         && target.shift.iter().all(|m| m * m + variance <= most_energy)
@@ -153,7 +131,7 @@ fn group(target: Target, most_energy: f64) -> (Vec<Group>, Tally) {
     }
     let octave = |x: f64| math::split(x).1.max(-FLATTEST) + FLATTEST;
     let middle = SHARPEST + FLATTEST;
-    let mut groups = vec![EMPTY; (middle + FLATTEST + 8) as usize];
+    let mut groups = vec![Group::EMPTY; (middle + FLATTEST + 8) as usize];
     let mut outliers = Tally::default();
     for (shift, scale) in target.elements() {
         let (shift_square, variance) = (shift * shift, scale * scale);
@@ -166,19 +144,9 @@ fn group(target: Target, most_energy: f64) -> (Vec<Group>, Tally) {
             outliers.add(1.0, shift_square, variance);
             continue;
         }
-        let group = &mut groups[index as usize];
-        group.count += 1.0;
-        group.variance += variance;
-        group.shifts += shift_square;
-        if variance < group.least_variance {
-            group.least_variance = variance;
-        }
+        groups[index as usize].add(shift, scale);
     }
-    groups.retain(|group| group.count > 0.0);
-    for group in &mut groups {
-        group.variance /= group.count;
-    }
-    (groups, outliers)
+    (Group::close(groups), outliers)
 }
 
 fn most_energy(size: f64) -> f64 {
@@ -268,15 +236,11 @@ fn estimate(groups: &[Group], schedule: &Schedule, elements: usize, effort: Effo
         let along = (rate * share.variance).sqrt();
         let path = path_bits(along, shares.len(), elements, effort);
         if share.is_last() {
-            (0.4 * along).min(1.0) * (path + 6.0 + libm::log2(1.0 + along)) + 3.0
+            cost::aimed_bits(along, path)
         } else {
-            path + 4.5
+            path
         }
     };
-    let header = if schedule.splits.is_empty() {
-        0.0
-    } else {
-        12.0
-    };
+    let header = cost::BEST_STAGES.of(schedule.splits.len() as f64);
     header + rates.into_iter().zip(&shares).map(stage_bits).sum::<f64>()
 }

@@ -108,7 +108,12 @@ impl<'a> Searcher<'a> {
     ) -> Result<(Codeword, Remainder), Error> {
         let (context, norm) = (self.stages.context, self.norm(mean));
         let draw = finish.draw(context, stage);
-        let mut distances = (0..=self.books.distance(norm + draw, draw)).rev();
+        // Stages of one norm then grow one by one, and their sizes together have finer steps.
+        let stagger = match finish {
+            Finish::Faithful => 0.0,
+            Finish::Near => [0.0, 0.5, -0.5][stage % 3],
+        };
+        let mut distances = (0..=self.books.distance(norm + draw + stagger, draw)).rev();
         let books = distances
             .find_map(|distance| Some(distance).zip(self.books.of_distance(distance, draw)));
         let (distance, book) = books.expect("the lowest distance has a code");

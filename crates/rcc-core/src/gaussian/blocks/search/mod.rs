@@ -40,13 +40,13 @@ pub(in crate::gaussian) fn encode(
 }
 
 /// The code of the candidates with the highest r, which is no draw from `target`. Block `j` has
-/// `sizes[j]` elements and 2^`widths[j]` candidates. Of the first `shuffles`, it takes the one that
+/// `sizes[j]` elements and `counts[j]` candidates. Of the first `shuffles`, it takes the one that
 /// divides the KL most evenly.
 pub(in crate::gaussian) fn pick(
     target: Target,
     shuffles: u64,
     sizes: &[usize],
-    widths: &[u32],
+    counts: &[u32],
     context: Context,
 ) -> Result<Code, Error> {
     let nats = memory::collect(
@@ -68,7 +68,7 @@ pub(in crate::gaussian) fn pick(
     }
     let (_, shuffle, order) = best;
     let blocks = search(target, &order, sizes, context, |number, scorer| {
-        let (mut best, end) = ((0, f64::NEG_INFINITY), 1 << widths[number]);
+        let (mut best, end) = ((0, f64::NEG_INFINITY), counts[number]);
         for (first, count) in batches().take_while(|batch| batch.0 < end) {
             context.runtime.progress.check()?;
             let above = scorer

@@ -5,6 +5,7 @@
 use std::f64::consts::{LN_2, LOG2_E};
 
 use super::reach::{Load, SHARP};
+use crate::cost;
 use crate::gaussian::Target;
 use crate::gaussian::blocks::code::sizes;
 use crate::gaussian::blocks::rebuild::order;
@@ -12,9 +13,6 @@ use crate::gaussian::outliers::Tally;
 use crate::memory::{self, OutOfMemory};
 use crate::step::Context;
 
-/// The bits of a block beyond its KL, for its index's octave; and those of its size.
-const INDEX_BITS: f64 = 2.8;
-const SIZE_BITS: f64 = 2.8;
 /// How much more work an element may take in a block of its own, in nats. Dithering it would cost
 /// some 20 bits more.
 const LENIENCE: f64 = 2.5;
@@ -62,7 +60,10 @@ impl Plan {
             }
         }
 
-        let (mut rest, mut bits) = (&order[..], tally.bits(order.len() as f64));
+        let (mut rest, mut bits) = (
+            &order[..],
+            tally.bits(order.len() as f64) + cost::BLOCKS.fixed,
+        );
         while !rest.is_empty() && bits < rival {
             let (mut load, mut taken, mut nats) = (Load::default(), 0, 0.0);
             for size in sizes().map(|size| size.min(rest.len())) {
@@ -81,7 +82,7 @@ impl Plan {
             }
             memory::push(&mut blocks, taken)?;
             rest = &rest[taken..];
-            bits += nats * LOG2_E + INDEX_BITS + if rest.is_empty() { 1.0 } else { SIZE_BITS };
+            bits += nats * LOG2_E + cost::BLOCKS.each;
         }
         Ok((bits < rival).then_some(Self {
             order,
