@@ -255,7 +255,8 @@
 #define RCC_PURPOSE_ENCODER 3
 
 /**
- * The tolerance of rcc_encoder_categorical. It covers a network that computes in floats.
+ * The tolerance of rcc_encoder_categorical. It covers a network that computes in floats. STEERED pays
+ * for a tolerance in every row, so there it is 4e-6.
  */
 #define RCC_DEFAULT_TOLERANCE 0.001
 
@@ -336,8 +337,8 @@ typedef struct rcc_batch rcc_batch;
 
 /**
  * Reads an encoder's steps, in their order and with their sizes. Call rcc_decoder_finish before
- * trusting the samples. A step refused for its arguments can be tried again; once the message
- * fails to parse, every later step fails too.
+ * trusting the samples. A step refused for its arguments, or with RCC_ERROR_ENDED, can be tried
+ * again; once the message fails to parse, every later step fails too.
  */
 typedef struct rcc_decoder rcc_decoder;
 
@@ -721,6 +722,20 @@ rcc_status rcc_decoder_key(const struct rcc_decoder *decoder,
 rcc_status rcc_decoder_checkpoint(struct rcc_decoder *decoder, struct rcc_error **error);
 
 /**
+ * Adds a copy of the next `length` bytes of the message, however many. A call that gave
+ * RCC_ERROR_ENDED can then be made again. It needs rcc_options_set_partial.
+ */
+rcc_status rcc_decoder_feed(struct rcc_decoder *decoder,
+                            const uint8_t *bytes,
+                            size_t length,
+                            struct rcc_error **error);
+
+/**
+ * Moves on to the next packet, where the encoder called rcc_encoder_flush.
+ */
+rcc_status rcc_decoder_flush(struct rcc_decoder *decoder, struct rcc_error **error);
+
+/**
  * Checks that the message ends here, and gave what the encoder had. `length`, unless NULL, gets
  * the size of the message in bytes.
  */
@@ -977,6 +992,19 @@ rcc_status rcc_encoder_bits(const struct rcc_encoder *encoder,
  * changes no sample. The decoder must call rcc_decoder_checkpoint at the same place.
  */
 rcc_status rcc_encoder_checkpoint(struct rcc_encoder *encoder, struct rcc_error **error);
+
+/**
+ * Gives a packet: the bytes since the last flush, with which a decoder can read every step so far.
+ * The packets, joined, are the start of the message. A flush rounds the message up to a whole byte,
+ * and changes no sample. The decoder must call rcc_decoder_flush at the same place.
+ *
+ * After RCC_ERROR_BUFFER nothing has been flushed.
+ */
+rcc_status rcc_encoder_flush(struct rcc_encoder *encoder,
+                             uint8_t *buffer,
+                             size_t capacity,
+                             size_t *length,
+                             struct rcc_error **error);
 
 /**
  * Gives the shared randomness of the step that comes next, for a search of the caller's own: draw
@@ -1463,9 +1491,9 @@ rcc_status rcc_encoder_categorical(struct rcc_encoder *encoder,
  *
  * Unless `logits` is 0, `q` and `p` hold logits, where -INFINITY rules a symbol out.
  *
- * Under AUTO, a decoder gets the same symbol if its log probabilities differ from the encoder's by
- * amounts that span at most `tolerance` nats. That changes the size of the message, and never the
- * sample. The other methods ignore it.
+ * Under AUTO and STEERED, a decoder gets the same symbol if its log probabilities differ from the
+ * encoder's by amounts that span at most `tolerance` nats. That changes the size of the message, and
+ * never the sample. The other methods have none, and refuse more than RCC_DEFAULT_TOLERANCE.
  */
 rcc_status rcc_encoder_categorical_with(struct rcc_encoder *encoder,
                                         struct rcc_array q,

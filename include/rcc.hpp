@@ -84,7 +84,7 @@ std::vector<T> fill(size_t count, Function function, Arguments... arguments) {
     return result;
 }
 
-template <class Function, class T> Bytes bytes(Function function, const T *handle) {
+template <class Function, class T> Bytes bytes(Function function, T *handle) {
     size_t length = 0;
     function(handle, nullptr, 0, &length, nullptr);
     Bytes result(length);
@@ -228,8 +228,8 @@ struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
     std::vector<uint32_t> categorical(Array q, Array p, size_t symbols, size_t rows,
                                       uint32_t method = RCC_CATEGORICAL_AUTO,
                                       uint64_t candidates = 0) {
-        return categorical_with(q, p, symbols, rows,
-                                {false, RCC_DEFAULT_TOLERANCE, method, candidates});
+        return detail::fill<uint32_t>(rows, rcc_encoder_categorical, get(), q, p, symbols, method,
+                                      candidates);
     }
     std::vector<uint32_t> categorical_with(Array q, Array p, size_t symbols, size_t rows,
                                            const CategoricalOptions &options) {
@@ -246,6 +246,7 @@ struct Encoder : detail::Handle<rcc_encoder, rcc_encoder_free> {
     double delivered_bits() const { return detail::get<double>(rcc_encoder_delivered_bits, get()); }
     uint64_t bits() const { return detail::get<uint64_t>(rcc_encoder_bits, get()); }
     void checkpoint() { detail::call(rcc_encoder_checkpoint, get()); }
+    Bytes flush() { return detail::bytes(rcc_encoder_flush, get()); }
     Bytes message() const { return detail::bytes(rcc_encoder_message, get()); }
     uint64_t progress() const noexcept { return rcc_encoder_progress(get()); }
     void cancel() noexcept { rcc_encoder_cancel(get()); }
@@ -287,6 +288,9 @@ struct Decoder : detail::Handle<rcc_decoder, rcc_decoder_free> {
         return detail::get<uint64_t>(rcc_decoder_uniform_index, get(), count);
     }
     void checkpoint() { detail::call(rcc_decoder_checkpoint, get()); }
+    void feed(const uint8_t *bytes, size_t length) { detail::call(rcc_decoder_feed, get(), bytes, length); }
+    void feed(const Bytes &bytes) { feed(bytes.data(), bytes.size()); }
+    void flush() { detail::call(rcc_decoder_flush, get()); }
     size_t finish() const { return detail::get<size_t>(rcc_decoder_finish, get()); }
     uint64_t progress() const noexcept { return rcc_decoder_progress(get()); }
     void cancel() noexcept { rcc_decoder_cancel(get()); }

@@ -1,9 +1,9 @@
-"""GPT-2 writes, and a receiver that has only DistilGPT2 gets the same text."""
+"""GPT-2 writes, and a receiver that has only DistilGPT2 gets the same text, token by token."""
 
 import argparse
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor
@@ -57,13 +57,35 @@ def send(targets: Tensor, priors: Tensor, seed: int, tolerance: float) -> bytes:
     return encoder.finish()
 
 
+def stream(targets: Tensor, priors: Tensor, seed: int, tolerance: float) -> Iterator[bytes]:
+    """A packet for each token, as soon as it is chosen, and then the check."""
+    encoder, sent = rcc.Encoder(seed), 0
+    for q, p in zip(targets, priors, strict=True):
+        encoder.categorical(q, p, logits=True, tolerance=tolerance)
+        yield (packet := encoder.flush())
+        sent += len(packet)
+    yield encoder.finish()[sent:]
+
+
 def receive(
-    prior: PreTrainedModel, data: bytes, length: int, seed: int
-) -> tuple[list[int], Tensor]:
-    decoder = rcc.Decoder(data, seed)
-    result = generate(prior, length, lambda p: int(decoder.categorical(p, logits=True)))
-    decoder.finish()
-    return result
+    prior: PreTrainedModel, packets: Iterator[bytes], length: int, seed: int
+) -> tuple[list[int], Tensor, int]:
+    """Gives the tokens, their logits, and the length of the stream."""
+    decoder = rcc.Decoder(b"", seed, partial=True)
+
+    def choose(p: Tensor) -> int:
+        while True:
+            try:
+                token = int(decoder.categorical(p, logits=True))
+            except rcc.EndedError:
+                decoder.feed(next(packets))  # the network need not run again
+            else:
+                decoder.flush()
+                return token
+
+    tokens, logits = generate(prior, length, choose)
+    decoder.feed(b"".join(packets))
+    return tokens, logits, decoder.finish()
 
 
 def run(length: int, seeds: int, precisions: list[str], tolerance: float | None) -> None:
@@ -74,16 +96,18 @@ def run(length: int, seeds: int, precisions: list[str], tolerance: float | None)
         tokens, targets = write(writer, length, seed)
         for name, prior in priors.items():
             scored = score(prior, tokens)
-            data = send(targets, scored, seed, TOLERANCES[name] if tolerance is None else tolerance)
-            received, theirs = receive(prior, data, length, seed)
+            job = targets, scored, seed, TOLERANCES[name] if tolerance is None else tolerance
+            received, theirs, streamed = receive(prior, stream(*job), length, seed)
             assert received == tokens
 
             change = theirs.float() - scored.float()
             drift = (change.amax(1) - change.amin(1)).max()
             nats = torch.nn.functional.cross_entropy(scored.float(), torch.tensor(tokens))
             print(
-                f"seed {seed}, {name}: {length} tokens arrived, at {8 * len(data) / length:.2f} "
-                f"bits each (arithmetic coding: {nats / math.log(2):.2f}). Drift: {drift:.2g} nats",
+                f"seed {seed}, {name}: {length} tokens arrived one by one, at "
+                f"{8 * streamed / length:.2f} bits each. One message takes "
+                f"{8 * len(send(*job)) / length:.2f}, and arithmetic coding "
+                f"{nats / math.log(2):.2f}. Drift: {drift:.2g} nats",
                 flush=True,
             )
         print(tokenizer.decode(received), end="\n\n")

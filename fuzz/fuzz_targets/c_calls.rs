@@ -102,7 +102,12 @@ impl Host {
         let mut mask = vec![0xaa; count];
         let bits = mask.as_mut_ptr();
         let (bytes, length) = (self.bytes.as_ptr(), self.bytes.len());
-        let passed = match input.below(20) {
+        let passed = match input.below(23) {
+            20 => self.receive(input, |buffer, capacity, length| {
+                call!(rcc_encoder_flush(encoder, buffer, capacity, length))
+            }),
+            21 => call!(rcc_decoder_feed(decoder, bytes, length)),
+            22 => call!(rcc_decoder_flush(decoder)),
             0 => call!(rcc_encoder_new(
                 options,
                 7,

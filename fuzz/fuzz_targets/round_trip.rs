@@ -1,17 +1,18 @@
-//! The decoder's sample is the encoder's, and could be the target's. A refused step leaves no trace.
+//! The decoder's sample is the encoder's, even if it is fed byte by byte, and could be the target's.
+//! A refused step leaves no trace.
 #![no_main]
 
-use rcc_codec::{CategoricalMethod, Decoder, Encoder, Error, Gaussian, Method, Options};
-use rcc_fuzz::{Input, bits};
+use rcc_codec::{CategoricalMethod, Decoder, Encoder, Error, Gaussian, Method, Options, Step};
+use rcc_fuzz::{Fed, Input, bits};
 
 /// Reads a step, and compares its sample with the encoder's.
-type Check = Box<dyn Fn(&mut Decoder)>;
+type Check = Box<dyn Fn(&mut Decoder) -> Result<(), Error>>;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut Input::new(bytes);
     let (seed, options) = (input.any::<u8>().into(), input.options());
     let mut encoder = Encoder::new(seed, options).unwrap();
-    let mut checks = Vec::new();
+    let (mut checks, mut packets) = (Vec::<Check>::new(), Vec::new());
     for _ in 0..=input.below(3) {
         let before = encoder.message();
         let step = match input.below(5) {
@@ -23,12 +24,23 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Ok(check) => checks.push(check),
             Err(_) => assert_eq!(encoder.message(), before),
         }
+        if input.any() {
+            encoder.checkpoint().unwrap();
+            checks.push(Box::new(|decoder| decoder.checkpoint()));
+        }
+        if input.any() {
+            packets.extend_from_slice(encoder.flush().unwrap());
+            checks.push(Box::new(|decoder| decoder.flush()));
+        }
     }
-    let mut decoder = Decoder::new(encoder.finish(), seed, options).unwrap();
+    let message = encoder.finish();
+    assert!(message.starts_with(&packets));
+    let mut decoder = Decoder::new(&message, seed, options).unwrap();
+    let mut fed = Fed::new(&message, seed, options);
+    checks.push(Box::new(|decoder| decoder.finish().map(drop)));
     for check in checks {
-        check(&mut decoder);
+        assert_eq!((check(&mut decoder), fed.call(&check)), (Ok(()), Ok(())));
     }
-    decoder.finish().unwrap();
 });
 
 fn gaussian(input: &mut Input, encoder: &mut Encoder, options: Options) -> Result<Check, Error> {
@@ -67,15 +79,18 @@ fn gaussian(input: &mut Input, encoder: &mut Encoder, options: Options) -> Resul
     Ok(Box::new(move |decoder| {
         let mut received = vec![0.0; count];
         let prior = Gaussian::new(&p_mean, &p_std);
-        decoder.gaussian(prior, &mut received).unwrap();
+        decoder.gaussian(prior, &mut received)?;
         assert_eq!(bits(&received), bits(&sent));
+        Ok(())
     }))
 }
 
 fn bernoulli(input: &mut Input, encoder: &mut Encoder, options: Options) -> Result<Check, Error> {
-    let [q, p] = input.bit_laws(options);
+    let ([q, mut p], tolerance) = (input.bit_laws(options), input.magnitude() / 16.0);
     let mut sent = vec![false; q.len()];
-    assert!(encoder.bernoulli(&q, &p, &mut sent)? >= 0.0);
+    let step = Step::new("bernoulli")?.with("q", &q)?.with("p", &p)?;
+    let report = encoder.step(&step.with("tolerance", tolerance)?, &mut sent[..])?;
+    assert!(report.kl_bits >= 0.0);
 
     let residuals = sent.iter().zip(&q).map(|(&bit, q)| f64::from(bit) - q);
     assert!(residuals.clone().all(|x| x.abs() < 1.0), "{q:?} {p:?}");
@@ -88,10 +103,15 @@ fn bernoulli(input: &mut Input, encoder: &mut Encoder, options: Options) -> Resu
         along.sum::<f64>().abs() < 18.0 + 7.3 * variance.sqrt(),
         "{q:?} {p:?}"
     );
+    let signs = input.any::<u64>();
+    for (i, p) in p.iter_mut().enumerate() {
+        *p = (*p + [tolerance, -tolerance][(signs >> (i % 64) & 1) as usize]).clamp(0.0, 1.0);
+    }
     Ok(Box::new(move |decoder| {
         let mut received = vec![false; p.len()];
-        decoder.bernoulli(&p, &mut received).unwrap();
+        decoder.bernoulli(&p, &mut received)?;
         assert_eq!(received, sent);
+        Ok(())
     }))
 }
 
@@ -128,7 +148,8 @@ fn categorical(input: &mut Input, encoder: &mut Encoder) -> Result<Check, Error>
     }
     Ok(Box::new(move |decoder| {
         let mut received = vec![0; rows];
-        let read = decoder.categorical_with(&p, symbols, options.logits, &mut received);
-        assert_eq!((read, &received), (Ok(()), &sent));
+        decoder.categorical_with(&p, symbols, options.logits, &mut received)?;
+        assert_eq!(received, sent);
+        Ok(())
     }))
 }

@@ -2,7 +2,7 @@
 
 use libfuzzer_sys::arbitrary::{Arbitrary, Unstructured};
 use rcc_codec::random::{Key, Purpose};
-use rcc_codec::{CategoricalMethod, CategoricalOptions, Method, Options};
+use rcc_codec::{CategoricalMethod, CategoricalOptions, Decoder, Error, Method, Options};
 
 /// The bytes that are left.
 pub struct Input<'a>(Unstructured<'a>);
@@ -136,6 +136,32 @@ impl<'a> Input<'a> {
         };
         let most = self.pick(&[4, most / 4, most]);
         self.below(most + 2)
+    }
+}
+
+/// A decoder that is fed a byte only when it has ended.
+pub struct Fed<'a> {
+    decoder: Decoder<'a>,
+    bytes: std::slice::Chunks<'a, u8>,
+}
+
+impl<'a> Fed<'a> {
+    /// Starts without any of `message`.
+    pub fn new(message: &'a [u8], seed: u64, options: Options) -> Self {
+        Self {
+            decoder: Decoder::new(Vec::new(), seed, options.with_partial(true)).unwrap(),
+            bytes: message.chunks(1),
+        }
+    }
+
+    /// Makes `call` again after each byte, until it has enough or there are no more.
+    pub fn call<T>(&mut self, call: impl Fn(&mut Decoder) -> Result<T, Error>) -> Result<T, Error> {
+        loop {
+            match call(&mut self.decoder) {
+                Err(Error::Ended) => self.decoder.feed(self.bytes.next().ok_or(Error::Ended)?)?,
+                result => return result,
+            }
+        }
     }
 }
 

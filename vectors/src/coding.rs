@@ -1,6 +1,6 @@
 //! Runs the steps of a vector through the codec.
 
-use rcc_codec::{CategoricalOptions, Decoder, Encoder, Error, Gaussian, Options, Values};
+use rcc_codec::{CategoricalOptions, Decoder, Encoder, Error, Gaussian, Options, Step, Values};
 use sha2::{Digest, Sha256};
 
 use crate::text::{Line, Vector, hex};
@@ -169,7 +169,13 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
         }
         "bernoulli" => {
             let mut sample = vec![false; step.value("elements")];
-            encoder.bernoulli(&array("q"), &array("p"), &mut sample)?;
+            let [q, p] = &["q", "p"].map(array);
+            let mut bits = Step::new("bernoulli")?.with("q", Values::from(q))?;
+            bits = bits.with("p", Values::from(p))?;
+            if step.get("tolerance").is_some() {
+                bits = bits.with("tolerance", step.value::<f64>("tolerance"))?;
+            }
+            encoder.step(&bits, &mut sample[..])?;
             return Ok(Sample::new(&sample, |bit| [bit.into()]));
         }
         "categorical" => {
@@ -179,6 +185,7 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
                 method: step.value("method"),
                 ..CategoricalOptions::default()
             };
+            options.tolerance = options.method.default_tolerance();
             if step.get("tolerance").is_some() {
                 options.tolerance = step.value("tolerance");
             }

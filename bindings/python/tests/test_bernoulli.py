@@ -36,3 +36,21 @@ def test_numbers_bools_and_empty_arrays_serve():
 def test_a_refusal_names_the_element_in_the_callers_array():
     with pytest.raises(rcc.ArgumentError, match=r"p\[1, 0\] is 1.5, but must be from 0 to 1"):
         rcc.Encoder(seed=1).bernoulli(np.zeros((2, 3)), [[0.5], [1.5]])
+
+
+@pytest.mark.parametrize("steered", [False, True])
+def test_a_tolerance_covers_a_prior_in_half_precision(steered):
+    p = np.random.default_rng(0).uniform(0.1, 0.9, 400_000)
+
+    def arrives(tolerance):
+        encoder = rcc.Encoder(seed=7)
+        if steered:
+            rows = np.stack([1 - p, p], -1)
+            sent = encoder.categorical(rows, rows, "steered", tolerance=tolerance)
+            got = rcc.Decoder(encoder.finish(), seed=7).categorical(rows.astype(np.float16))
+        else:
+            sent = encoder.bernoulli(p, p, tolerance=tolerance)
+            got = rcc.Decoder(encoder.finish(), seed=7).bernoulli(p.astype(np.float16))
+        return np.array_equal(got, sent)
+
+    assert arrives(1e-3 if steered else 2.5e-4) and not arrives(None)

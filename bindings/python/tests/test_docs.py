@@ -14,6 +14,7 @@ import pytest
         "docs/python.md",
         "docs/dysc.md",
         "docs/privacy.md",
+        "docs/streams.md",
         "docs/tokens.md",
     ],
 )

@@ -174,6 +174,11 @@ impl Encoder {
         Ok(&bytes[std::mem::replace(&mut self.flushed, bytes.len())..])
     }
 
+    /// The bytes that [`Self::flush`] would give.
+    pub fn packet_length(&self) -> usize {
+        self.range.length() - self.flushed
+    }
+
     /// The length of [`Self::message`] in bits, at no cost.
     pub fn bits(&self) -> u64 {
         8 * (self.range.length() + usize::from(self.options.check) * CHECK_BYTES) as u64

@@ -50,7 +50,7 @@ pub struct Report {
 /// | Kind | Target | Prior | Options | Sample |
 /// | --- | --- | --- | --- | --- |
 /// | `gaussian` | `q_mean`, `q_std` | `p_mean`, `p_std` | `bits`, `method` | `f64` |
-/// | `bernoulli` | `q` | `p` | | `bool` |
+/// | `bernoulli` | `q` | `p` | `tolerance` | `bool` |
 /// | `categorical` | `q` | `p`, `symbols`, `logits` | `method`, `candidates`, `tolerance` | `u32` |
 /// | `index` | `index` | `count`, if it is uniform | | one `u64` |
 ///

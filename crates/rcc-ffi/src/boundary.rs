@@ -126,14 +126,19 @@ impl Buffer<'_> {
         })
     }
 
-    pub(crate) fn fill(self, bytes: &[u8]) -> Result<()> {
-        let (needed, capacity) = (bytes.len(), self.room.len());
+    /// Tells the caller that so many bytes are `needed`, and refuses a buffer with less room.
+    pub(crate) fn require(&mut self, needed: usize) -> Result<()> {
+        let capacity = self.room.len();
         self.length.write(needed);
-        let room = self.room.get_mut(..needed).ok_or_else(|| {
+        (needed <= capacity).then_some(()).ok_or_else(|| {
             let text = format!("the buffer holds {capacity} bytes, but {needed} are needed");
             rcc_error::new(RCC_ERROR_BUFFER, text)
-        })?;
-        for (place, &byte) in room.iter_mut().zip(bytes) {
+        })
+    }
+
+    pub(crate) fn fill(mut self, bytes: &[u8]) -> Result<()> {
+        self.require(bytes.len())?;
+        for (place, &byte) in self.room.iter_mut().zip(bytes) {
             place.write(byte);
         }
         Ok(())

@@ -10,8 +10,8 @@ use crate::boundary::*;
 use crate::{rcc_array, rcc_error, rcc_key, rcc_options, rcc_status};
 
 /// Reads an encoder's steps, in their order and with their sizes. Call rcc_decoder_finish before
-/// trusting the samples. A step refused for its arguments can be tried again; once the message
-/// fails to parse, every later step fails too.
+/// trusting the samples. A step refused for its arguments, or with RCC_ERROR_ENDED, can be tried
+/// again; once the message fails to parse, every later step fails too.
 #[derive(Debug)]
 pub struct rcc_decoder {
     state: Mutex<Decoder<'static>>,
@@ -129,6 +129,29 @@ pub unsafe extern "C" fn rcc_decoder_checkpoint(
     error: *mut *mut rcc_error,
 ) -> rcc_status {
     call(error, || Ok(rcc_decoder::claim(decoder)?.checkpoint()?))
+}
+
+/// Adds a copy of the next `length` bytes of the message, however many. A call that gave
+/// RCC_ERROR_ENDED can then be made again. It needs rcc_options_set_partial.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_decoder_feed(
+    decoder: *mut rcc_decoder,
+    bytes: *const u8,
+    length: size_t,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        Ok(rcc_decoder::claim(decoder)?.feed(items(bytes, length, "bytes")?)?)
+    })
+}
+
+/// Moves on to the next packet, where the encoder called rcc_encoder_flush.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_decoder_flush(
+    decoder: *mut rcc_decoder,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || Ok(rcc_decoder::claim(decoder)?.flush()?))
 }
 
 /// Checks that the message ends here, and gave what the encoder had. `length`, unless NULL, gets

@@ -230,6 +230,27 @@ pub unsafe extern "C" fn rcc_encoder_checkpoint(
     call(error, || Ok(rcc_encoder::claim(encoder)?.checkpoint()?))
 }
 
+/// Gives a packet: the bytes since the last flush, with which a decoder can read every step so far.
+/// The packets, joined, are the start of the message. A flush rounds the message up to a whole byte,
+/// and changes no sample. The decoder must call rcc_decoder_flush at the same place.
+///
+/// After RCC_ERROR_BUFFER nothing has been flushed.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_encoder_flush(
+    encoder: *mut rcc_encoder,
+    buffer: *mut u8,
+    capacity: size_t,
+    length: *mut size_t,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let mut buffer = Buffer::new(buffer, capacity, length)?;
+        let mut encoder = rcc_encoder::claim(encoder)?;
+        buffer.require(encoder.packet_length())?;
+        buffer.fill(encoder.flush()?)
+    })
+}
+
 /// Gives the shared randomness of the step that comes next, for a search of the caller's own: draw
 /// candidates with the rcc_random_ functions, choose with rcc_select, send with rcc_encoder_index.
 #[no_mangle]

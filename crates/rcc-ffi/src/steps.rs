@@ -144,13 +144,15 @@ pub unsafe extern "C" fn rcc_encoder_categorical(
     rows: size_t,
     error: *mut *mut rcc_error,
 ) -> rcc_status {
-    let tolerance = RCC_DEFAULT_TOLERANCE;
+    let known = CATEGORICAL_METHODS.get(method, "method");
+    let tolerance = known.map_or(0.0, |method| method.default_tolerance());
     rcc_encoder_categorical_with(
         encoder, q, p, symbols, method, candidates, 0, tolerance, samples, rows, error,
     )
 }
 
-/// The tolerance of rcc_encoder_categorical. It covers a network that computes in floats.
+/// The tolerance of rcc_encoder_categorical. It covers a network that computes in floats. STEERED pays
+/// for a tolerance in every row, so there it is 4e-6.
 pub const RCC_DEFAULT_TOLERANCE: f64 = 0.001;
 const _: () = assert!(RCC_DEFAULT_TOLERANCE == rcc_codec::DEFAULT_TOLERANCE);
 
@@ -158,9 +160,9 @@ const _: () = assert!(RCC_DEFAULT_TOLERANCE == rcc_codec::DEFAULT_TOLERANCE);
 ///
 /// Unless `logits` is 0, `q` and `p` hold logits, where -INFINITY rules a symbol out.
 ///
-/// Under AUTO, a decoder gets the same symbol if its log probabilities differ from the encoder's by
-/// amounts that span at most `tolerance` nats. That changes the size of the message, and never the
-/// sample. The other methods ignore it.
+/// Under AUTO and STEERED, a decoder gets the same symbol if its log probabilities differ from the
+/// encoder's by amounts that span at most `tolerance` nats. That changes the size of the message, and
+/// never the sample. The other methods have none, and refuse more than RCC_DEFAULT_TOLERANCE.
 #[no_mangle]
 pub unsafe extern "C" fn rcc_encoder_categorical_with(
     encoder: *mut rcc_encoder,

@@ -190,4 +190,18 @@ static void steps() {
     CHECK(fails(RCC_ERROR_ARGUMENT, [&] { step.text("method", "auto"); }));
 }
 
-int main() { steps(), messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }
+static void streams() {
+    const auto bits = [](double p) { return std::move(rcc::Step<uint8_t>("bernoulli").array("p", p)); };
+    rcc::Encoder encoder(7);
+    rcc::Decoder decoder({}, 7, rcc::Options().partial(true));
+    const auto sent = encoder.step(bits(0.5).array("q", 0.5).array("tolerance", 0.01), 1000);
+    CHECK(fails(RCC_ERROR_ENDED, [&] { decoder.bernoulli(0.51, 1000); }));
+    decoder.feed(encoder.flush());
+    CHECK(decoder.bernoulli(0.51, 1000) == sent && encoder.flush().empty());
+    decoder.flush();
+    const rcc::Bytes message = encoder.message();
+    decoder.feed(&message[message.size() - 5], 5);
+    CHECK(decoder.finish() == message.size());
+}
+
+int main() { streams(), steps(), messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }

@@ -1,6 +1,7 @@
 //! `rcc.Encoder` and `rcc.Decoder`.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use jni::Env;
 use jni::objects::{JByteArray, JByteBuffer, JObject};
 use rcc_codec::{Decoder, Encoder, memory};
 
@@ -8,6 +9,12 @@ use crate::convert::*;
 use crate::failure::{ARGUMENT, Failure};
 use crate::handle::Handle;
 use crate::step::run;
+
+fn copy_of(env: &mut Env, data: &JByteArray) -> Result<Vec<u8>, Failure> {
+    let mut bytes = memory::filled(0_u8, data.len(env)?)?;
+    data.get_region(env, 0, cast_slice_mut(&mut bytes))?;
+    Ok(bytes)
+}
 
 natives! {
     "rcc.Encoder", env:
@@ -28,6 +35,12 @@ natives! {
 
     fn write_checkpoint(handle: Handle) {
         handle.lock::<Encoder>()?.checkpoint()?
+    }
+
+    fn write_flush(handle: Handle) -> JByteArray<'a> {
+        let mut encoder = handle.lock::<Encoder>()?;
+        size(encoder.packet_length() as i64, i32::MAX as usize, "the length of the packet")?;
+        to_java(env, cast_slice(encoder.flush()?))?
     }
 
     fn bits(handle: Handle) -> u64 {
@@ -57,9 +70,7 @@ natives! {
     "rcc.Decoder", env:
 
     fn open(data: JByteArray, seed: u64, settings: JObject) -> Handle {
-        let mut message = memory::filled(0_u8, data.len(env)?)?;
-        data.get_region(env, 0, cast_slice_mut(&mut message))?;
-        let decoder = Decoder::new(message, seed, options(env, &settings)?)?;
+        let decoder = Decoder::new(copy_of(env, &data)?, seed, options(env, &settings)?)?;
         Handle::new(decoder.progress(), decoder)
     }
 
@@ -89,6 +100,14 @@ natives! {
 
     fn read_checkpoint(handle: Handle) {
         handle.lock::<Decoder>()?.checkpoint()?
+    }
+
+    fn feed(handle: Handle, data: JByteArray) {
+        handle.lock::<Decoder>()?.feed(&copy_of(env, &data)?)?
+    }
+
+    fn read_flush(handle: Handle) {
+        handle.lock::<Decoder>()?.flush()?
     }
 
     fn decoder_key(handle: Handle) -> JObject<'a> {

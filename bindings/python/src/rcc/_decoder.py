@@ -55,7 +55,8 @@ class Decoder(Coder):
         prefix: Whether other bytes may follow the message. `finish` tells where it ends. The data
             is then not copied, and must not change meanwhile.
         any_prior: Whether to take whatever sample the priors give, though it is not the encoder's.
-        partial: Whether the message may be cut. Reading past the cut then raises `EndedError`.
+        partial: Whether the message may be cut, or still on its way. Reading past its bytes then
+            raises `EndedError`, and leaves the decoder as it was.
     """
 
     _name, _step_function, _reports = "decoder", library.rcc_decoder_step, ()
@@ -125,6 +126,15 @@ class Decoder(Coder):
         """Reads an `Encoder.checkpoint`, and raises unless every step before it gave what the
         encoder had."""
         self._call(library.rcc_decoder_checkpoint)
+
+    def feed(self, data: Bytes) -> None:
+        """Adds the next bytes of a `partial` message, however many. A call that raised
+        `EndedError` can then be made again."""
+        self._call(library.rcc_decoder_feed, *_borrow(data))
+
+    def flush(self) -> None:
+        """Moves on to the next packet, where the encoder called `flush`."""
+        self._call(library.rcc_decoder_flush)
 
     def finish(self) -> int:
         """Checks that the message ends here and gave what the encoder had, and ends the decoder's

@@ -126,13 +126,21 @@ class Encoder(Coder):
         step.arguments["bits"] = integer(bits, "bits")
         return self._step(step, _TRIALS * step.sample.size <= self._quick_elements)
 
-    def bernoulli(self, q: ArrayLike, p: ArrayLike) -> NDArray[np.bool_]:
+    def bernoulli(
+        self, q: ArrayLike, p: ArrayLike, *, tolerance: float | None = None
+    ) -> NDArray[np.bool_]:
         """Sends independent bits, such as a mask, that are one with the probabilities `q`, given
         the prior's probabilities `p`. Both may be exactly 0 or 1.
 
         Returns the bits that the decoder will get, in the shape to which the two broadcast.
+
+        It gets them if each of its probabilities differs from `p` by at most `tolerance`. That
+        costs about 4 * tolerance bits an element, and never changes the sample. The default, 1e-6,
+        covers float32. For float16, pass 2.5e-4.
         """
-        return self._step(by_element("bernoulli", BOOL, None, None, q=q, p=p))
+        step = by_element("bernoulli", BOOL, None, None, q=q, p=p)
+        step.arguments["tolerance"] = _tolerance(tolerance)
+        return self._step(step)
 
     def categorical(
         self,
@@ -142,7 +150,7 @@ class Encoder(Coder):
         candidates: int | None = None,
         *,
         logits: bool = False,
-        tolerance: float = 1e-3,
+        tolerance: float | None = None,
     ) -> NDArray[np.int64]:
         """Sends one symbol from each row of `q`, given the rows of `p`.
 
@@ -157,9 +165,10 @@ class Encoder(Coder):
                 error. For an approximate one, the number to choose among; None takes enough to keep
                 the total variation under 2**-8.
             logits: Whether `q` and `p` hold logits, where -inf rules a symbol out.
-            tolerance: Under "auto", a decoder gets the same symbol if its log probabilities differ
-                from those of `p` by amounts that span at most so many nats. It changes the size of
-                the message, and never the sample. The default covers a network in float32.
+            tolerance: Under "auto" and "steered", a decoder gets the same symbol if its log
+                probabilities differ from those of `p` by amounts that span at most so many nats. It
+                changes the size of the message, and never the sample. The default of "auto", 1e-3,
+                covers a network in float32. That of "steered", 4e-6, covers rounding to float32.
 
         Returns:
             The symbols that the decoder will get, from 0, of shape (...).
@@ -167,7 +176,7 @@ class Encoder(Coder):
         limit = None if candidates is None else integer(candidates, "candidates", 1)
         step = by_row("categorical", None, q=q, p=p)
         step.arguments.update(method=str(method), candidates=limit, logits=flag(logits, "logits"))
-        step.arguments["tolerance"] = real(tolerance, "tolerance")
+        step.arguments["tolerance"] = _tolerance(tolerance)
         return self._symbols(step, {"auto": 0, "steered": 256}.get(str(method), limit or 1 << 26))
 
     def index(self, index: int, count: int | None = None) -> None:
@@ -187,15 +196,25 @@ class Encoder(Coder):
         later on. It changes no sample. The decoder must call `checkpoint` at the same place."""
         self._call(library.rcc_encoder_checkpoint)
 
+    def flush(self) -> bytes:
+        """Returns a packet: the bytes since the last flush, with which a decoder can read every
+        step so far. The packets, joined, are the start of what `finish` gives.
+
+        It rounds the message up to a whole byte, and changes no sample. The decoder must call
+        `flush` at the same place.
+        """
+        with self._loan as handle:
+            return _bytes(library.rcc_encoder_flush, handle)
+
     def message(self) -> bytes:
         """The whole message for the steps so far. More steps may follow."""
         with self._loan as handle:
-            return _message(handle)
+            return _bytes(library.rcc_encoder_message, handle)
 
     def finish(self) -> bytes:
         """Returns the message, and ends the encoder's use."""
         with self._loan as handle:
-            message = _message(handle)
+            message = _bytes(library.rcc_encoder_message, handle)
             self._final_totals = {name: _total(handle, name) for name in _TOTALS}
             self._loan.close()
         return message
@@ -207,11 +226,15 @@ def _total(encoder: Handle, name: str) -> float:
     return float(total.value)
 
 
-def _message(encoder: Handle) -> bytes:
+def _tolerance(value: float | None) -> float | None:
+    return None if value is None else real(value, "tolerance")
+
+
+def _bytes(function: Any, encoder: Handle) -> bytes:
     buffer, length = _FirstBuffer(), c_size_t()
-    if library.rcc_encoder_message(encoder, buffer, _FIRST_CAPACITY, byref(length), None):
+    if function(encoder, buffer, _FIRST_CAPACITY, byref(length), None):
         buffer = ctypes.create_string_buffer(length.value)
-        call(library.rcc_encoder_message, encoder, buffer, len(buffer), byref(length))
+        call(function, encoder, buffer, len(buffer), byref(length))
     return bytes(memoryview(buffer)[: length.value])
 
 

@@ -33,7 +33,7 @@ class StepsError(MessageError):
 
 
 class EndedError(MessageError):
-    """A message that was opened with `partial=True` has no more to give."""
+    """A message that was opened with `partial=True` has no more to give until it is fed."""
 
 
 class LimitError(Error):

@@ -1,13 +1,13 @@
 //! Independent bits.
 
-use rcc_core::bernoulli::BernoulliStep;
+use rcc_core::bernoulli::{BernoulliStep, DEFAULT_TOLERANCE};
 
 use super::{Job, Kind};
 use crate::{Decoder, Encoder, Error, Output, Report, Sample, Step, Values};
 
 pub(super) const KIND: Kind = Kind {
     name: "bernoulli",
-    arguments: &["q", "p"],
+    arguments: &["q", "p", "tolerance"],
     output: Output::Bits,
     run,
     estimate: None,
@@ -16,7 +16,10 @@ pub(super) const KIND: Kind = Kind {
 fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
     let count = sample.count();
     let (prior, sample) = (step.array("p", count)?, sample.try_into()?);
-    job.run(BernoulliStep { prior, sample }, |_| step.array("q", count))
+    job.run(BernoulliStep { prior, sample }, |_| {
+        let tolerance = step.number("tolerance")?.unwrap_or(DEFAULT_TOLERANCE);
+        Ok((step.array("q", count)?, tolerance))
+    })
 }
 
 fn receiving(prior: Values) -> Result<Step, Error> {
@@ -28,6 +31,9 @@ impl Encoder {
     /// probability of a one, from 0 to 1. Fills `sample` with the draw from `target` that the decoder
     /// will get, and returns KL(target||prior) in bits. That is infinite if the prior rules out what
     /// the target may draw, which is allowed.
+    ///
+    /// A decoder gets the same bits if its probabilities differ from `prior` by at most 1e-6. A
+    /// [`Step`] takes another `tolerance`, for about 4 × tolerance bits an element.
     ///
     /// ```
     /// use rcc_codec::{Decoder, Encoder, Options};

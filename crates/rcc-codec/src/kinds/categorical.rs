@@ -42,8 +42,9 @@ fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
         },
         |_| {
             let mut options = CategoricalOptions::default();
-            options.tolerance = step.number("tolerance")?.unwrap_or(options.tolerance);
             options.method = step.choice("method")?.unwrap_or(options.method);
+            let tolerance = step.number("tolerance")?;
+            options.tolerance = tolerance.unwrap_or(options.method.default_tolerance());
             (options.logits, options.candidates) = (logits, step.integer("candidates")?);
             Ok((read("q")?, options))
         },
@@ -92,6 +93,7 @@ impl Encoder {
     ) -> Result<(), Error> {
         let mut options = CategoricalOptions::default();
         (options.method, options.candidates) = (method, candidates);
+        options.tolerance = method.default_tolerance();
         self.categorical_with(target, prior, symbols, options, samples)
     }
 

@@ -34,9 +34,9 @@ impl Default for Models {
 }
 
 impl Models {
-    /// States the most that a decoder's probabilities may differ in the vectors that follow. `None`
-    /// is the default. Without this call they have no tolerance.
-    pub(crate) fn write_tolerance(&mut self, range: &mut RangeEncoder, change: Option<f64>) {
+    /// States the most that a decoder's probabilities may differ in the vectors that follow.
+    /// Without this call they have no tolerance.
+    pub(crate) fn write_tolerance(&mut self, range: &mut RangeEncoder, change: f64) {
         self.tile.tolerance = self.tolerance.write(range, change);
     }
 

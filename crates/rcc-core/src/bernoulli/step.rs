@@ -18,8 +18,8 @@ pub struct BernoulliStep<'a> {
 }
 
 impl<'a> Step for BernoulliStep<'a> {
-    /// The target's probability of a one.
-    type Target = Values<'a>;
+    /// The target's probability of a one, and the most that a decoder's prior may differ.
+    type Target = (Values<'a>, f64);
     type Code = Waiting;
     type Models = Models;
 
@@ -35,7 +35,13 @@ impl<'a> Step for BernoulliStep<'a> {
         Sample::Bits(self.sample)
     }
 
-    fn validate(&self, target: Option<Values>, runtime: &Runtime) -> Result<f64, Error> {
+    fn validate(&self, target: Option<Self::Target>, runtime: &Runtime) -> Result<f64, Error> {
+        let (target, tolerance) = target.unzip();
+        if let Some(bad) = tolerance.filter(|tolerance| tolerance.is_nan() || *tolerance < 0.0) {
+            return Err(Error::Argument(format!(
+                "tolerance is {bad:?}, but must be at least 0"
+            )));
+        }
         let elements = self.sample.len();
         Error::check_limit("the step's element count", elements, MAX_ELEMENTS)?;
         let target_array = target.map(|target| ("q", target));
@@ -50,14 +56,14 @@ impl<'a> Step for BernoulliStep<'a> {
 
     fn encode(
         &mut self,
-        target: Values,
+        (target, tolerance): Self::Target,
         kl_bits: f64,
         context: Context,
         models: &mut Models,
         range: &mut RangeEncoder,
     ) -> Result<(), Error> {
         let pair = [target, self.prior];
-        models.write_tolerance(range, None);
+        models.write_tolerance(range, tolerance);
         Pass::new(0, context).encode(pair, kl_bits, models, range, self.sample)
     }
 

@@ -36,9 +36,10 @@ pub const DEFAULT_TOLERANCE: f64 = 1e-3;
 pub struct Options {
     /// Whether the rows hold logits, and not probabilities. A logit of -inf rules its symbol out.
     pub logits: bool,
-    /// Under [`Method::Auto`], a decoder gets the same symbol if its log probabilities differ from
-    /// the encoder's by amounts that span at most so many nats. It changes the size of the message,
-    /// and never the sample. The other methods have none, and refuse more than the default.
+    /// Under [`Method::Auto`] and [`Method::Steered`], a decoder gets the same symbol if its log
+    /// probabilities differ from the encoder's by amounts that span at most so many nats. It changes
+    /// the size of the message, and never the sample. The other methods have none, and refuse more
+    /// than the default. For `Steered`, set it to that method's [own](Method::default_tolerance).
     pub tolerance: f64,
     /// How a row's sample is chosen.
     pub method: Method,
@@ -62,7 +63,9 @@ impl Options {
         if self.candidates == Some(0) {
             return Err(select::Error::NoCandidates.into());
         }
-        if self.method != Method::Auto && self.tolerance > DEFAULT_TOLERANCE {
+        if !matches!(self.method, Method::Auto | Method::Steered)
+            && self.tolerance > DEFAULT_TOLERANCE
+        {
             return Err(Error::NoTolerance(self.tolerance));
         }
         (self.tolerance >= 0.0)
@@ -107,6 +110,15 @@ impl Method {
     /// The name that [`str::parse`] takes.
     pub fn name(self) -> &'static str {
         ["auto", "rs", "greedy", "mrc", "pfr", "orc", "steered"][self as usize]
+    }
+
+    /// The tolerance of a step that is given none. `Steered` pays for it in every row, so its own
+    /// covers only the rounding of single precision.
+    pub fn default_tolerance(self) -> f64 {
+        match self {
+            Self::Steered => 4.0 * crate::bernoulli::DEFAULT_TOLERANCE,
+            _ => DEFAULT_TOLERANCE,
+        }
     }
 
     /// Whether the sample follows the target exactly.

@@ -13,12 +13,14 @@ use crate::{Error, Values, memory};
 /// Draws the `samples`, and writes their code.
 pub(super) fn encode(
     [target, prior]: [Rows; 2],
+    tolerance: f64,
     context: Context,
     models: &mut Models,
     range: &mut RangeEncoder,
     samples: &mut [u32],
 ) -> Result<(), Error> {
-    models.write_tolerance(range, None);
+    // A digit's logit moves by at most the tolerance, and its probability by a quarter of that.
+    models.write_tolerance(range, tolerance / 4.0);
     by_digits(prior.symbols, context, samples, |digit, samples, bits| {
         let [q, p] = [target, prior].map(|rows| ones(rows, digit, samples, context));
         let (q, p, pass) = (q?, p?, Pass::new(digit, context));

@@ -80,7 +80,14 @@ impl<'a> Step for CategoricalStep<'a> {
         let pair = [target, self.prior].map(|values| self.rows(values));
         models.write_method(options.method, range);
         if options.method == Method::Steered {
-            return steered::encode(pair, context, &mut models.digits, range, self.samples);
+            return steered::encode(
+                pair,
+                options.tolerance,
+                context,
+                &mut models.digits,
+                range,
+                self.samples,
+            );
         }
         let code = search::encode(pair, options, context.key, context.runtime, self.samples)?;
         models.write(&code, self.symbols, range);

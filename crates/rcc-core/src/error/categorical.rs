@@ -65,7 +65,7 @@ pub enum Error {
     #[error("tolerance is {0:?}, but must be at least 0")]
     BadTolerance(f64),
     /// More than the default tolerance is asked of a method that has none.
-    #[error("tolerance is {0:?}, but only the method auto has one")]
+    #[error("tolerance is {0:?}, but only the method auto and the method steered have one")]
     NoTolerance(f64),
     /// The KL is infinite, which no search allows.
     #[error("the target has mass where the prior has none, at row {row}, symbol {symbol}")]

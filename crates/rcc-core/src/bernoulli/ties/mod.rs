@@ -8,8 +8,8 @@ mod lookup;
 
 use rcc_entropy::{AdaptiveBit, Model, RangeDecoder, RangeEncoder, Uniform};
 
+use super::PIECE;
 use super::rebuild::{into_probits, probit};
-use super::{DEFAULT_TOLERANCE, PIECE};
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::step::Context;
@@ -64,8 +64,8 @@ impl Default for ToleranceModel {
 }
 
 impl ToleranceModel {
-    pub fn write(&mut self, range: &mut RangeEncoder, change: Option<f64>) -> Tolerance {
-        let tolerance = Tolerance::covering(change.unwrap_or(DEFAULT_TOLERANCE));
+    pub fn write(&mut self, range: &mut RangeEncoder, change: f64) -> Tolerance {
+        let tolerance = Tolerance::covering(change);
         self.is_new.encode(range, tolerance != self.last);
         if std::mem::replace(&mut self.last, tolerance) != tolerance {
             Uniform::bits(8).encode(range, tolerance.0.into());
@@ -136,6 +136,7 @@ fn least_margin(sum: f64, probit: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bernoulli::DEFAULT_TOLERANCE;
 
     #[test]
     fn the_default_is_what_a_message_starts_with() {

@@ -4,9 +4,10 @@ package rcc;
  * The settings of a categorical step. The step itself refuses bad ones.
  *
  * @param logits whether the rows hold logits, where negative infinity rules a symbol out
- * @param tolerance under {@link CategoricalMethod#AUTO}, a decoder gets the same symbol if its log
- *     probabilities differ from the encoder's by amounts that span at most so many nats; it changes
- *     the size of the message, and never the sample
+ * @param tolerance under {@link CategoricalMethod#AUTO} and {@link CategoricalMethod#STEERED}, a
+ *     decoder gets the same symbol if its log probabilities differ from the encoder's by amounts that
+ *     span at most so many nats; it changes the size of the message, and never the sample; STEERED
+ *     pays for it in every row, and 4e-6 covers its floats
  * @param method how to send the rows
  * @param candidates for an exact search, the limit for a row, where reaching it throws
  *     {@link LimitException} and 0 means 2^26; for an approximate one, the number to choose among,

@@ -1,6 +1,7 @@
 package rcc;
 
 import java.nio.ByteBuffer;
+import java.util.Objects;
 
 /**
  * Reads the steps of an {@link Encoder}'s message, in their order and with their sizes. Call
@@ -182,6 +183,26 @@ public final class Decoder extends Resource {
     }
 
     private static native void readCheckpoint(long decoder);
+
+    /**
+     * Adds a copy of the next bytes of a message that was opened as {@link Options#partial}. A call
+     * that threw {@link EndedException} can then be made again.
+     *
+     * @param data any number of bytes
+     */
+    public void feed(byte[] data) {
+        Objects.requireNonNull(data, "data");
+        handle.run(decoder -> feed(decoder, data));
+    }
+
+    private static native void feed(long decoder, byte[] data);
+
+    /** Moves on to the next packet, where the encoder called {@link Encoder#flush}. */
+    public void flush() {
+        handle.run(Decoder::readFlush);
+    }
+
+    private static native void readFlush(long decoder);
 
     /**
      * Checks that the message ends here and gave what the encoder had, and closes the decoder.

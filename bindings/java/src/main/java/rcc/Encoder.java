@@ -112,7 +112,8 @@ public final class Encoder extends Resource {
     }
 
     /**
-     * Sends {@code count} independent bits.
+     * Sends {@code count} independent bits. A decoder gets them if its probabilities differ from
+     * {@code p} by at most 1e-6. A {@link Step} takes another {@code tolerance}.
      *
      * @param q the target's probability of a one, for each bit
      * @param p the prior's
@@ -150,7 +151,7 @@ public final class Encoder extends Resource {
     public int[] categorical(
             Values q, Values p, int symbols, int rows, CategoricalMethod method, long candidates) {
         var options = CategoricalOptions.DEFAULT.withMethod(method, candidates);
-        return categorical(q, p, symbols, rows, options);
+        return step(Step.categorical(q, p, symbols, rows, options));
     }
 
     /**
@@ -165,7 +166,8 @@ public final class Encoder extends Resource {
      */
     public int[] categorical(
             Values q, Values p, int symbols, int rows, CategoricalOptions options) {
-        return step(Step.categorical(q, p, symbols, rows, options));
+        var step = Step.categorical(q, p, symbols, rows, options);
+        return step(step.with("tolerance", Values.of(options.tolerance())));
     }
 
     /** {@return the shared randomness of the step that comes next} It is for {@link Rcc#select}. */
@@ -203,6 +205,18 @@ public final class Encoder extends Resource {
     }
 
     private static native void writeCheckpoint(long encoder);
+
+    /**
+     * Rounds the message up to a whole byte, so that a decoder can read every step so far. It changes
+     * no sample. The decoder must call {@link Decoder#flush} at the same place.
+     *
+     * @return the bytes since the last flush; these packets, joined, are the start of the message
+     */
+    public byte[] flush() {
+        return handle.call(Encoder::writeFlush);
+    }
+
+    private static native byte[] writeFlush(long encoder);
 
     /** {@return the length of {@link #message} in bits, at no cost} */
     public long bits() {

@@ -123,11 +123,11 @@ public final class Step<T> {
         return step.with("symbols", symbols).with("logits", logits ? 1 : 0);
     }
 
+    /** It leaves out the tolerance, which is then the method's own. */
     static Step<int[]> categorical(
             Values q, Values p, int symbols, int rows, CategoricalOptions options) {
         var step = categorical(p, symbols, rows, options.logits()).with("q", q)
-                .with("method", options.method().name().toLowerCase(Locale.ROOT))
-                .with("tolerance", Values.of(options.tolerance()));
+                .with("method", options.method().name().toLowerCase(Locale.ROOT));
         return options.candidates() == 0 ? step : step.with("candidates", options.candidates());
     }
 
