@@ -12,6 +12,7 @@ import pytest
         "README.md",
         "bindings/python/README.md",
         "docs/python.md",
+        "docs/diffusion.md",
         "docs/dysc.md",
         "docs/privacy.md",
         "docs/streams.md",

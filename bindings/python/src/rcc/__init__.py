@@ -9,7 +9,7 @@ gives the decoder a sample of q, the same on every machine.
 True
 """
 
-from . import _native, dysc
+from . import _native, diffusion, dysc
 from ._batch import decode_batch, encode_batch
 from ._decoder import Decoder, decode_gaussian
 from ._encoder import Encoded, Encoder, encode_gaussian
@@ -48,6 +48,7 @@ __all__ = [
     "VersionError",
     "decode_batch",
     "decode_gaussian",
+    "diffusion",
     "dysc",
     "encode_batch",
     "encode_gaussian",
