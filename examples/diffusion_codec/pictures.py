@@ -6,8 +6,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from codec import Pixels
-from container import LONGEST_SIDE, CodecError
+from container import LONGEST_SIDE, Array, CodecError, Pixels
 from PIL import Image, ImageCms, ImageOps
 
 
@@ -51,6 +50,13 @@ def to_plain(image: Image.Image) -> Image.Image:
             raise CodecError(f"the picture's colour profile is unusable: {error}") from error
         return transform.apply(image)
     return image.convert("RGB")
+
+
+def to_pixels(picture: Array, grey: bool) -> Pixels:
+    """From RGB values of -1 to 1."""
+    values = picture.mean(axis=2, keepdims=True) if grey else picture
+    pixels: Pixels = np.rint((values + 1) * 127.5).astype(np.uint8)
+    return pixels
 
 
 def to_image(pixels: Pixels) -> Image.Image:

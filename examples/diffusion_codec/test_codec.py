@@ -1,20 +1,20 @@
 """The codec around a toy denoiser, so these need neither torch nor a download."""
 
 import contextlib
-import functools
+import os
 import runpy
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-import baselines
 import codec
 import numpy as np
 import pictures
 import pytest
-import race
-from container import MAGIC, CodecError, File
+import tiles
+from container import CodecError, File, digest
 from PIL import Image, ImageCms
 
 import rcc
@@ -26,166 +26,111 @@ GREY = PIXELS[..., :1]
 class Toy:
     """Shrinks towards grey. `error` stands for another machine's arithmetic."""
 
-    side, sigmas = 8, np.geomspace(0.01, 150, 300)
+    first_quality, error = 5, 0.0
 
-    def __init__(self, name="toy", error=0.0):
-        self.weights_crc, self.error = len(name), error
-        self.scheduler = {"beta_end": 0.02}
+    def __init__(self, name="toy", *settings):
+        self.fingerprint = len(name)
 
-    def denoise(self, tiles, timestep):
-        assert tiles.shape[1:] == (8, 8, 3)
-        return tiles / (1 + 3 * self.sigmas[timestep] ** 2) + self.error
+    def shape(self, height, width):
+        return height, width, 3
+
+    def to_latents(self, picture):
+        return picture
+
+    to_picture = to_latents
+
+    def denoise(self, x, sigma):
+        return (x / (1 + 3 * sigma**2) + self.error).clip(-1, 1)
 
 
 @pytest.fixture(scope="module")
 def sent():
-    return list(codec.compress(PIXELS, Toy(), 40))[-1]
+    return codec.compress(PIXELS, Toy(), 30)[0]
 
 
 @pytest.fixture
-def run(monkeypatch, tmp_path):
+def run(monkeypatch, tmp_path, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "network", SimpleNamespace(Network=Toy))
+    Image.fromarray(PIXELS).save("in.png")
 
     def run(line):
         monkeypatch.setattr(sys, "argv", ["diffusion_codec", *line.split()])
         runpy.run_path(str(Path(__file__).with_name("__main__.py")), run_name="__main__")
+        return capsys.readouterr().out
 
-    return run
-
-
-def decoded(data, model=None):
-    return codec.decompress(File.from_bytes(data), model or Toy())
-
-
-@pytest.mark.parametrize("method", ["budget", "auto"])
-@pytest.mark.parametrize("pixels", [PIXELS, GREY, PIXELS[:1, :1], PIXELS[:3], PIXELS[:8, :16]])
-def test_every_step_gives_a_file_that_decodes_exactly(pixels, method):
-    for step in codec.compress(pixels, Toy(), 14, method):
-        result = decoded(step.file.to_bytes())
-        assert result.exact and result.pixels.shape == pixels.shape
-        assert (result.pixels == step.pixels).all()
+    handler = signal.getsignal(signal.SIGTERM)
+    yield run
+    signal.signal(signal.SIGTERM, handler)
 
 
-def test_a_file_of_the_first_release_opens():
-    data = bytes.fromhex(
-        "5243443104000400001e0300028f50a10ea41770250601dbb1a97e076171fe90007f47117f263110841a9a2540"
-        "29a324bd7d4ed2221a670bc8609a278d84d26662fe48470c63064b9d6cc0"
-    )
-    pixels = bytes.fromhex(
-        "0000122c1316131c2f36452d2e3238365050666673607b7b94876d6f9395a58b9ea59aa8a4abc5bfe4cfc7d0c5"
-        "d3d9e2"
-    )
-    assert decoded(data).pixels.tobytes() == pixels
-    with pytest.raises(CodecError, match="cut short"):
-        decoded(data[:-1])
+def decoded(data):
+    return codec.decompress(File.from_bytes(data), Toy())
+
+
+def psnr_of(name):
+    return pictures.psnr(PIXELS, pictures.read(Path(name)))
+
+
+@pytest.mark.parametrize("method", ["budget", "auto", "dither"])
+@pytest.mark.parametrize("pixels", [PIXELS, GREY, PIXELS[:1, :1], PIXELS[:3]])
+def test_a_file_decodes_exactly(pixels, method):
+    for quality in 1, 14, 100:
+        file, promised = codec.compress(pixels, Toy(), quality, method=method)
+        result = decoded(file.to_bytes())
+        assert digest(result.sample) == file.digest and promised.shape == pixels.shape
+        assert np.array_equal(pictures.to_pixels(result.shown, file.grey), promised)
+    assert pictures.psnr(pixels, promised) > 40
 
 
 def test_a_size_is_kept_and_used():
     psnrs = []
     for size in [*range(codec.LEAST_BYTES, 80), *range(80, 400, 17)]:
-        *_, last = codec.compress(PIXELS, Toy(), 100, most_bytes=size)
-        assert 0.97 * size - 8 <= len(last.file.to_bytes()) <= size
-        psnrs.append(pictures.psnr(PIXELS, decoded(last.file.to_bytes()).pixels))
+        file, pixels = codec.compress(PIXELS, Toy(), 100, most_bytes=size)
+        assert 0.97 * size - 8 <= len(file.to_bytes()) <= size
+        psnrs.append(pictures.psnr(PIXELS, pixels))
     assert psnrs[0] + 1 < psnrs[50] < psnrs[-1] - 5
 
 
-def test_short_steps_keep_a_budget_and_long_ones_find_their_own():
-    code, direction = race.rcc_coder(0), np.full(4096, 1 / 64)
-    for kl_bits, each in ([26, 30, 40, 22], 32), ([60, 50, 80], 64), ([330], 360):
-        shifts = np.sqrt(2 * np.log(2) * np.array(10 * kl_bits))
-        spent = [code(shift * direction)[1] for shift in shifts]
-        assert np.mean(spent) == pytest.approx(each, rel=0.03 if each < 100 else 0.15)
-
-
-def test_a_size_also_stops_faithful_steps():
-    *_, last = codec.compress(PIXELS, Toy(), 100, "auto", most_bytes=200)
-    assert 170 < len(last.file.to_bytes()) <= 200
-    with pytest.raises(CodecError, match="first step needs"):
-        list(codec.compress(np.tile(PIXELS, (4, 4, 1)), Toy(), 9, "auto", most_bytes=32))
-
-
-def test_the_fingerprint_covers_the_scheduler(sent):
-    other = Toy()
-    other.scheduler |= {"trained_betas": None, "rescale_betas_zero_snr": False, "clip_sample": True}
-    assert codec.decompress(sent.file, other).exact
-    other.scheduler["beta_end"] = 0.021
-    with pytest.raises(CodecError, match="another model"):
-        codec.decompress(sent.file, other)
-
-
-def test_samples_follow_the_forward_process():
-    x_0, rng, visits = PIXELS / 127.5 - 1, np.random.default_rng(1), codec.timesteps(Toy(), 60)
-    process = codec.reverse_process(
-        Toy(), 12, 20, visits, lambda base, weight, _, std: rng.normal(base + weight * x_0, std)
-    )
-    for timestep, (sample, _) in zip(visits, process, strict=True):
-        assert np.sqrt(np.mean((sample - x_0) ** 2)) == pytest.approx(Toy.sigmas[timestep], 0.1)
-
-
-def test_harmless_drift_is_reported_and_harmful_drift_refused(sent):
-    result = codec.decompress(sent.file, Toy(error=1e-5))
-    assert not result.exact and np.abs(result.pixels.astype(int) - sent.pixels).max() <= 1
-    with pytest.raises(CodecError, match="differently"):
-        codec.decompress(sent.file, Toy(error=0.02))
-    with pytest.raises(CodecError, match="differently"):
-        decoded(sent.file.to_bytes()[:-9], Toy(error=0.5))
-
-
-def test_any_cut_gives_the_picture_of_its_last_checkpoint():
-    steps = list(codec.compress(PIXELS, Toy(), 20))
-    data = steps[-1].file.to_bytes()
-    # A checkpoint takes three bytes, where the file that ends before it has four of checksum.
-    ends = {at + 1: len(steps[at].file.to_bytes()) for at in range(0, len(steps) - 1, 8)}
-    for cut in range(len(data)):
-        try:
-            result = decoded(data[:cut])
-        except CodecError:
-            assert cut <= ends[1]
-            continue
-        assert (result.pixels == steps[result.steps - 1].pixels).all() and not result.exact
-        assert result.steps >= max([1, *(count for count, end in ends.items() if end < cut)])
-
-
-def test_damage_is_refused_or_gives_an_earlier_picture():
-    steps = list(codec.compress(PIXELS, Toy(), 20))
-    data = steps[-1].file.to_bytes()
+def test_a_cut_or_damaged_file_gives_the_picture_of_a_checkpoint(sent):
+    data, estimates, reached = sent.to_bytes(), [], []
+    spy = Toy()
+    spy.denoise = lambda *inputs: estimates.append(Toy().denoise(*inputs)) or estimates[-1]
+    codec.decompress(sent, spy)
     for at in range(len(data)):
-        with contextlib.suppress(CodecError, rcc.MessageError):
-            result = decoded(data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :])
-            assert result.steps < len(steps)
-            assert np.array_equal(result.pixels, steps[result.steps - 1].pixels)
+        for flawed in data[:at], data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :]:
+            with contextlib.suppress(CodecError, rcc.MessageError):
+                result = decoded(flawed)
+                assert np.array_equal(result.shown, estimates[result.steps - 1])
+                reached.append(result.steps)
+        assert at < 40 or decoded(data[:at]).steps
+    assert len(set(reached)) >= len(data) // 100 + 2
 
 
-@pytest.mark.parametrize(
-    "coder, cost",
-    [
-        (baselines.diffc, 1.33),
-        (functools.partial(baselines.turbo_ddcm, atoms=1), 1.23),
-        (functools.partial(baselines.turbo_ddcm, atoms=100), 1.46),
-    ],
-)
-def test_the_baselines_have_their_known_costs(coder, cost):
-    rng, direction = np.random.default_rng(0), np.full(1024, 1 / 32)
-    noises, bits = zip(*(coder(9 * direction, rng) for _ in range(60)), strict=True)
-    along = np.array(noises) @ direction
-    assert np.mean(bits) / (along.mean() ** 2 / 2 / np.log(2)) == pytest.approx(cost, rel=0.05)
+@pytest.mark.parametrize("height, width", [(1, 1), (20, 70), (64, 64), (65, 121), (300, 333)])
+def test_tiles_cover_any_picture_in_batches(height, width):
+    x, batches = np.random.default_rng(0).normal(size=(1, 3, height, width)), []
+    result = tiles.denoise(lambda batch: batches.append(batch.shape) or batch / 2, x, 32, 8)
+    assert result == pytest.approx(x / 2)
+    assert all(side % 8 == 0 and 32 <= side <= 64 for shape in batches for side in shape[2:])
+    assert len(batches) <= 3
 
 
-def test_a_race_runs_the_codecs_own_loop():
-    tile = PIXELS[:8, :8]
-    coder = race.rcc_coder(codec.seed(MAGIC, 8, 8, False))
-    (curve,) = race.curves(Toy(), [tile], [coder], codec.DENSITY, goal=20)
-    psnrs = [pictures.psnr(tile, step.pixels) for step in codec.compress(tile, Toy(), 40)]
-    assert curve[:, 1] == pytest.approx(psnrs[: len(curve)])
-    assert curve[-2, 0] < race.bytes_at(curve, 20) < curve[-1, 0]
-    assert np.isnan(race.bytes_at(curve, 30))
+def test_tiles_leave_no_seams():
+    # Each tile is off by an amount of its own, which would show as steps of 0.1 at its borders.
+    rng = np.random.default_rng(0)
+    x = rng.normal(0, 0.03, (1, 3, 232, 232))
+    result = tiles.denoise(lambda b: b + rng.normal(0, 0.1, (len(b), 3, 1, 1)), x, 32, 8)
+    steps = np.abs(np.diff(result)).mean(axis=(0, 1, 2))
+    # The overlaps are the columns 56 to 64, 112 to 120 and 168 to 176.
+    border = np.isin(np.arange(231), np.add.outer([55, 111, 167], range(9)))
+    assert steps[border].mean() < 1.15 * steps[~border].mean()
 
 
 @pytest.mark.parametrize("change", [{"width": 60000}, {"height": 0}, {"steps": 0}])
 def test_a_header_out_of_range_is_refused(sent, change):
     with pytest.raises(CodecError, match="range"):
-        File.from_bytes(replace(sent.file, **change).to_bytes())
+        File.from_bytes(replace(sent, **change).to_bytes())
 
 
 def test_pictures_read_as_they_are_shown(tmp_path):
@@ -229,17 +174,42 @@ def test_pictures_that_would_change_are_refused(tmp_path, image, name, options, 
         pictures.read(tmp_path / name)
 
 
-def test_the_command_line_round_trips(run, capsys):
-    Image.fromarray(PIXELS).save("in.png")
+def test_the_command_line_round_trips(run):
     run("compress in.png -o a.rcd -q 80")
-    run("decompress a.rcd -o out.png")
-    assert "the compressor's, bit for bit" in capsys.readouterr().out
-    assert pictures.psnr(PIXELS, pictures.read(Path("out.png"))) > 40
+    assert "the compressor's, bit for bit" in run("decompress a.rcd -o out.png")
+    assert psnr_of("out.png") > 40
     run("compress in.png -o b.rcd --bytes 300")
     assert 280 < len(data := Path("b.rcd").read_bytes()) <= 300
     Path("b.rcd").write_bytes(data[:200])
-    run("decompress b.rcd -o out.png")
-    assert "cut or damaged, so this is step" in capsys.readouterr().out
+    assert "cut or damaged, so this is step" in run("decompress b.rcd -o out.png")
+
+
+def test_a_psnr_is_reached_or_the_miss_is_told(run):
+    assert "short of 20 dB" in run("compress in.png -o a.rcd --psnr 20 --bytes 100")
+    assert "short" not in run("compress in.png -o a.rcd --psnr 20")
+    run("decompress a.rcd -o out.png")
+    run("decompress a.rcd -o real.png --realistic")
+    assert 17 < psnr_of("real.png") < 20.5 and 20 <= psnr_of("out.png") < 21
+    assert pictures.read(Path("real.png")).std() > pictures.read(Path("out.png")).std()
+
+
+def test_drift_is_told_and_only_a_wrong_picture_refused(run, monkeypatch):
+    run("compress in.png -o a.rcd")
+    for error, notice in (1e-5, "within about 1 level"), (0.005, "levels in 255 from"):
+        monkeypatch.setattr(Toy, "error", error)
+        assert notice in run("decompress a.rcd -o out.png") and psnr_of("out.png") > 22
+    monkeypatch.setattr(Toy, "error", 0.2)
+    with pytest.raises(SystemExit, match="would be wrong; --force"):
+        run("decompress a.rcd -o out.png")
+    assert "far from" in run("decompress a.rcd -o out.png --force")
+
+
+@pytest.mark.parametrize("owner, name", [(Toy, "denoise"), (Path, "replace")])
+def test_sigterm_leaves_nothing_behind(run, monkeypatch, owner, name):
+    monkeypatch.setattr(owner, name, lambda *_: os.kill(os.getpid(), signal.SIGTERM))
+    with pytest.raises(SystemExit, match="143"):
+        run("compress in.png -o a.rcd")
+    assert os.listdir() == ["in.png"]
 
 
 @pytest.mark.parametrize(
@@ -256,7 +226,7 @@ def test_the_command_line_round_trips(run, capsys):
 )
 def test_a_refusal_is_one_line_and_changes_no_file(run, sent, line, cause):
     Image.fromarray(PIXELS).save("old.png")
-    Path("a.rcd").write_bytes(sent.file.to_bytes())
+    Path("a.rcd").write_bytes(sent.to_bytes())
     before = {path: path.read_bytes() for path in Path().iterdir()}
     with pytest.raises(SystemExit, match=f"^error: .*{cause}.*$"):
         run(line)

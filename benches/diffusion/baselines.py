@@ -8,7 +8,9 @@ product with m alone. So this draws those products, and then the rest of the cho
 import math
 
 import numpy as np
-from codec import Array
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
 
 CHUNK_BITS, PADDING_BITS = 16, 2
 CODEBOOK = 1 << 14
@@ -40,7 +42,11 @@ def turbo_ddcm(shift: Array, rng: np.random.Generator, atoms: int) -> tuple[Arra
     """The sum of a codebook's best `atoms` vectors, with signs, at a deviation of 1."""
     best = np.sort(np.abs(rng.normal(size=CODEBOOK)))[-atoms:]
     noise = along(shift, best.sum() / math.sqrt(atoms), rng)
-    return noise / noise.std(), math.log2(math.comb(CODEBOOK, atoms)) + atoms
+    return noise / noise.std(), turbo_ddcm_bits(atoms)
+
+
+def turbo_ddcm_bits(atoms: int) -> float:
+    return math.log2(math.comb(CODEBOOK, atoms)) + atoms
 
 
 def along(shift: Array, length: float, rng: np.random.Generator) -> Array:
