@@ -50,6 +50,12 @@ def decode_step(decoder: Decoder, kind: str, step: Keys) -> bytes:
             n = int(step["elements"])
             sample = decoder.gaussian(array(step, "p_mean", n), array(step, "p_std", n))
             return struct.pack(f"<{n}d", *sample)
+        case "correlated":
+            n, size = int(step["elements"]), int(step["size"])
+            sample = decoder.correlated(
+                array(step, "p_mean", n), array(step, "p_root", n * size), size
+            )
+            return struct.pack(f"<{n}d", *sample)
         case "bernoulli":
             return bytes(decoder.bernoulli(array(step, "p", int(step["elements"]))))
         case "categorical":

@@ -67,6 +67,21 @@ class Decoder:
         self.tags.project(step, z, p_std)
         return z
 
+    def correlated(
+        self, p_mean: Sequence[float], p_root: Sequence[float], size: int
+    ) -> list[float]:
+        n = len(p_mean)
+        with self.step(Kind.GAUSSIAN, n) as step:
+            x = self.gaussians.read(self.seed, step, [0.0] * n, [1.0] * n)
+        diagonal, z = [p_root[i * size + i % size] for i in range(n)], []
+        for i in range(n):
+            total = diagonal[i] * x[i]
+            for back in range(1, i % size + 1):
+                total += p_root[i * size + i % size - back] * x[i - back]
+            z.append(total + p_mean[i])
+        self.tags.project(step, z, diagonal)
+        return z
+
     def bernoulli(self, p: Sequence[float]) -> list[int]:
         if not all(0 <= chance <= 1 for chance in p):
             raise ValueError("the prior is out of range")

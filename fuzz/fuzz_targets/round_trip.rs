@@ -16,6 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for _ in 0..=input.below(3) {
         let before = encoder.message();
         let step = match input.below(5) {
+            0..3 if input.below(4) == 3 => correlated(input, &mut encoder, options),
             0..3 => gaussian(input, &mut encoder, options),
             3 => bernoulli(input, &mut encoder, options),
             _ => categorical(input, &mut encoder),
@@ -80,6 +81,56 @@ fn gaussian(input: &mut Input, encoder: &mut Encoder, options: Options) -> Resul
         let mut received = vec![0.0; count];
         let prior = Gaussian::new(&p_mean, &p_std);
         decoder.gaussian(prior, &mut received)?;
+        assert_eq!(bits(&received), bits(&sent));
+        Ok(())
+    }))
+}
+
+/// Pairs whose basis is a rotation.
+fn correlated(input: &mut Input, encoder: &mut Encoder, options: Options) -> Result<Check, Error> {
+    let count = input.elements(options) & !1;
+    let [q_mean, q_scale, p_mean] =
+        [Input::real, Input::magnitude, Input::real].map(|value| input.array(count, value));
+    let (root, (sin, cos)) = (
+        [input.magnitude(), 0.0, input.real(), input.magnitude()],
+        input.real().sin_cos(),
+    );
+    let (basis, mut sent) = ([cos, sin, -sin, cos], vec![0.0; count]);
+    let pairs = Step::new("correlated")?.with("size", 2.0)?;
+    let step = pairs
+        .with("p_mean", &p_mean)?
+        .with("p_root", &root)?
+        .with("q_mean", &q_mean)?;
+    encoder.step(
+        &step.with("q_basis", &basis)?.with("q_scale", &q_scale)?,
+        &mut sent,
+    )?;
+
+    assert!(sent.iter().all(|value| value.is_finite()));
+    for i in (0..count)
+        .step_by(2)
+        .filter(|_| options.method != Method::Orc)
+    {
+        let white = |x: f64, y: f64| [x / root[0], (y - root[2] * (x / root[0])) / root[3]];
+        let [x, y] = white(sent[i] - q_mean[i], sent[i + 1] - q_mean[i + 1]);
+        // Whitening magnifies the rounding of the means and of the sample.
+        let size = |i: usize| q_mean[i].abs() + p_mean[i].abs() + sent[i].abs();
+        let first = size(i) / root[0];
+        let rounding = 1e-11 * (first + (size(i + 1) + root[2].abs() * first) / root[3]);
+        for (row, scale) in basis.chunks(2).zip(&q_scale[i..]) {
+            let is_far = (row[0] * x + row[1] * y).abs() > 8.0 * scale + rounding;
+            assert!(
+                !is_far,
+                "{options:?} {q_mean:?} {q_scale:?} {p_mean:?} {root:?} {basis:?}"
+            );
+        }
+    }
+    Ok(Box::new(move |decoder| {
+        let mut received = vec![0.0; count];
+        let prior = pairs
+            .with("p_mean", &p_mean)
+            .and_then(|step| step.with("p_root", &root));
+        decoder.step(&prior?, &mut received)?;
         assert_eq!(bits(&received), bits(&sent));
         Ok(())
     }))

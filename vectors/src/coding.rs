@@ -48,6 +48,10 @@ impl Array {
     fn new(step: &Line, key: &str) -> Self {
         let length = match &*step.kind {
             "gaussian" | "bernoulli" => step.value("elements"),
+            "correlated" if matches!(key, "p_root" | "q_basis") => {
+                step.value::<usize>("elements") * step.value::<usize>("size")
+            }
+            "correlated" => step.value("elements"),
             _ => step.value::<usize>("rows") * step.value::<usize>("symbols"),
         };
         let values = step.array(key, length);
@@ -65,6 +69,21 @@ impl<'a> From<&'a Array> for Values<'a> {
             Array::Double(values) => values.into(),
         }
     }
+}
+
+/// The sample that `run` gives for a step of correlated vectors.
+fn correlated(
+    line: &Line,
+    run: impl FnOnce(&rcc_codec::Step, &mut [f64]) -> Result<(), Error>,
+) -> Result<Sample, Error> {
+    let keys = ["p_mean", "p_root", "q_mean", "q_basis", "q_scale"];
+    let arrays = keys.map(|key| Array::new(line, key));
+    let mut step = rcc_codec::Step::new("correlated")?.with("size", line.value::<f64>("size"))?;
+    for (key, array) in keys.iter().zip(&arrays) {
+        step = step.with(key, array)?;
+    }
+    let mut sample = vec![0.0; line.value("elements")];
+    run(&step, &mut sample).map(|()| Sample::new(&sample, f64::to_le_bytes))
 }
 
 fn has_logits(step: &Line) -> bool {
@@ -118,6 +137,7 @@ fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
             decoder.gaussian(Gaussian::new(mean, std), &mut sample)?;
             Sample::new(&sample, f64::to_le_bytes)
         }
+        "correlated" => correlated(step, |step, sample| decoder.step(step, sample))?,
         "bernoulli" => {
             let mut sample = vec![false; step.value("elements")];
             decoder.bernoulli(&array("p"), &mut sample)?;
@@ -192,6 +212,9 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
             let (q, p) = (&array("q"), &array("p"));
             encoder.categorical_with(q, p, step.value("symbols"), options, &mut sample)?;
             return Ok(Sample::new(&sample, u32::to_le_bytes));
+        }
+        "correlated" => {
+            return correlated(step, |step, sample| encoder.step(step, sample).map(drop));
         }
         "checkpoint" => return encoder.checkpoint().map(|()| Sample::none()),
         "flush" => return encoder.flush().map(|_| Sample::none()),

@@ -52,6 +52,7 @@ pub struct Report {
 /// | `gaussian` | `q_mean`, `q_std` | `p_mean`, `p_std` | `bits`, `method` | `f64` |
 /// | `bernoulli` | `q` | `p` | `tolerance` | `bool` |
 /// | `categorical` | `q` | `p`, `symbols`, `logits` | `method`, `candidates`, `tolerance` | `u32` |
+/// | `correlated` | `q_mean`, `q_basis`, `q_scale` | `p_mean`, `p_root` or `p_std`, `size` | `method` | `f64` |
 /// | `index` | `index` | `count`, if it is uniform | | one `u64` |
 ///
 /// ```
@@ -176,6 +177,19 @@ impl<'a> Step<'a> {
         (self.item).map_or(Ok(values), |(item, items)| {
             values.of_item(name, item, [items, length])
         })
+    }
+
+    /// [`Self::array`], which may also hold a single row of `width` values for all.
+    pub(crate) fn rows(
+        &self,
+        name: &'static str,
+        width: usize,
+        length: usize,
+    ) -> Result<Values<'a>, Error> {
+        match self.required(name, Self::values)? {
+            row if row.length() == Some(width) => Ok(row),
+            _ => self.array(name, length),
+        }
     }
 
     pub(crate) fn number(&self, name: &str) -> Result<Option<f64>, Error> {

@@ -113,7 +113,9 @@ fn awkward(size: usize) -> [Case; 7] {
     [
         Case::new("narrow", size, |_, stream| (0.01 * stream.normal(), 0.005)),
         Case::new("wide", size, |_, stream| (30.0 * stream.normal(), 0.5)),
-        Case::new("wide scales", size, |_, stream| (5.0 * stream.normal(), 5.0)),
+        Case::new("wide scales", size, |_, stream| {
+            (5.0 * stream.normal(), 5.0)
+        }),
         Case::new("offset", size, |_, stream| (20.0 + stream.normal(), 0.5)),
         Case::new("far shift", size, |_, stream| (10.0 * stream.normal(), 1.0)),
         Case::new("heavy-tailed", size, |_, stream| {
@@ -147,7 +149,11 @@ fn a_misfit_of_the_whole_tensor_costs_few_bits() {
     for (case, variance) in [(narrow, 5.0), (wide, 3600.0)] {
         let (samples, _) = send(&case, 4096, 1, unchecked());
         let square = error(&case, &samples[0]).powi(2);
-        assert!(square < 1.2 * 2.0 * variance / 4.0, "{}: {square}", case.name);
+        assert!(
+            square < 1.2 * 2.0 * variance / 4.0,
+            "{}: {square}",
+            case.name
+        );
     }
 }
 

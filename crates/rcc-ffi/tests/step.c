@@ -70,6 +70,35 @@ static void in_a_batch(void) {
     rcc_batch_free(batch), rcc_step_free(step), free(sent);
 }
 
+/* A pair whose difference is all but fixed by the target. */
+static void correlated(void) {
+    const double root[4] = {1, 0, 0, 1}, scales[2] = {1, 1e-3}, half = 0.7071067811865476;
+    const double basis[4] = {half, half, half, -half};
+    double sent[ROWS], got[ROWS];
+    uint8_t message[256];
+    size_t length;
+    rcc_encoder *encoder;
+    rcc_decoder *decoder;
+    rcc_step *step;
+
+    OK(rcc_step_new, "correlated", &step);
+    OK(rcc_step_set_integer, step, "size", 2);
+    OK(rcc_step_set_array, step, "p_mean", rcc_scalar(0));
+    OK(rcc_step_set_array, step, "p_root", rcc_doubles(root, 4));
+    OK(rcc_step_set_array, step, "q_mean", rcc_scalar(1));
+    OK(rcc_step_set_array, step, "q_basis", rcc_doubles(basis, 4));
+    OK(rcc_step_set_array, step, "q_scale", rcc_doubles(scales, 2));
+    OK(rcc_encoder_new, NULL, 7, &encoder);
+    OK(rcc_encoder_step, encoder, step, sent, ROWS, sizeof *sent, NULL, NULL);
+    OK(rcc_encoder_message, encoder, message, sizeof message, &length);
+    OK(rcc_decoder_new, NULL, 7, message, length, &decoder);
+    OK(rcc_decoder_step, decoder, step, got, ROWS, sizeof *got);
+    OK(rcc_decoder_finish, decoder, NULL);
+    CHECK(!memcmp(sent, got, sizeof sent));
+    for (int i = 0; i < ROWS; i += 2) CHECK(fabs(sent[i] - sent[i + 1]) < 0.01);
+    rcc_encoder_free(encoder), rcc_decoder_free(decoder), rcc_step_free(step);
+}
+
 static void refusals(void) {
     double out[2];
     rcc_encoder *encoder;
@@ -97,6 +126,6 @@ static void refusals(void) {
 }
 
 int main(void) {
-    as_typed(), in_a_batch(), refusals();
+    as_typed(), in_a_batch(), correlated(), refusals();
     return 0;
 }

@@ -28,10 +28,7 @@ pub(super) const KIND: Kind = Kind {
 fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
     let (rows, symbols) = (sample.count(), step.required("symbols", Step::size)?);
     let logits = step.integer("logits")?.is_some_and(|flag| flag != 0);
-    let read = |name| match step.required(name, Step::values)? {
-        row if row.length() == Some(symbols) => Ok(row),
-        _ => step.array(name, rows.saturating_mul(symbols)),
-    };
+    let read = |name| step.rows(name, symbols, rows.saturating_mul(symbols));
     let (prior, samples) = (read("p")?, sample.try_into()?);
     job.run(
         CategoricalStep {

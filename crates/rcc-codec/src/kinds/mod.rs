@@ -3,6 +3,7 @@
 
 mod bernoulli;
 mod categorical;
+mod correlated;
 mod gaussian;
 mod index;
 
@@ -16,6 +17,7 @@ pub(crate) static KINDS: &[Kind] = &[
     bernoulli::KIND,
     categorical::KIND,
     index::KIND,
+    correlated::KIND,
 ];
 
 /// All that the drivers and the other languages know of a kind.

@@ -5,6 +5,7 @@ mod budget;
 #[cfg(test)]
 mod calibrate;
 mod code;
+pub mod correlated;
 pub(crate) mod dither;
 mod divergence;
 pub(crate) mod frame;

@@ -104,7 +104,7 @@ impl<'a> Step for GaussianStep<'a> {
 }
 
 /// Refuses a bad prior or target, and gives the target's KL in bits.
-fn validated(
+pub(super) fn validated(
     target: Option<Gaussian>,
     prior: Gaussian,
     elements: usize,

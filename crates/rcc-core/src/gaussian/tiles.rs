@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder};
 
+use super::correlated::{self, Basis};
 use super::padding::Live;
 use super::weaken::Weakening;
 use super::whiten::{colour, whiten};
@@ -63,6 +64,8 @@ pub(super) struct Source<'a> {
     pub prior: Gaussian<'a>,
     pub elements: usize,
     pub method: Method,
+    /// What the target's deviations lie along, if not the elements.
+    pub basis: Option<Basis<'a>>,
     /// What is sent in the target's place. Only a budget weakens it.
     pub weakening: Weakening,
     /// The KL of that.
@@ -82,6 +85,7 @@ impl<'a> Source<'a> {
             prior,
             elements,
             method,
+            basis: None,
             weakening: Weakening::NONE,
             kl_bits,
         }
@@ -104,6 +108,10 @@ impl<'a> Source<'a> {
 
     fn doublings(self) -> usize {
         match self.method {
+            // No vector may lie in two tiles.
+            _ if self.basis.is_some_and(|it| !it.size().is_power_of_two()) => {
+                SIZES.doublings(self.elements, 0.0)
+            }
             Method::Orc => 0,
             _ => SIZES.doublings(self.elements, self.kl_bits),
         }
@@ -127,7 +135,10 @@ impl<'a> Source<'a> {
         let search = |tile: Tile, sample: &mut [f64]| {
             let (live, arrays) = self.whitened(tile.part(), context)?;
             let (target, values) = (Target::of(&arrays), &mut sample[..live.count]);
-            let encode = || tile::encode(target, self.method, finish, tile.context, values);
+            let encode = || match self.basis {
+                Some(basis) => correlated::encode(target, basis, self.method, tile, values),
+                None => tile::encode(target, self.method, finish, tile.context, values),
+            };
             let code = (live.count > 0).then(encode).transpose()?;
             complete(&live, self.prior, tile.start, context, sample);
             if self.method == Method::Orc {

@@ -13,7 +13,7 @@ use crate::stages::{Code, Drift, Finish, Share, Straight, steer};
 use crate::step::Context;
 use crate::{Error, memory};
 pub(crate) use plan::Plan;
-use pull::Pulls;
+pub(super) use pull::Pulls;
 
 /// Draws a sample of `target`, whose variances must all exceed the last stage's. There is no code
 /// if a stage is out of reach, which takes a draw of probability far under 1e-12.

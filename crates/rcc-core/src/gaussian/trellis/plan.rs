@@ -48,6 +48,16 @@ impl Plan {
         other_bits: f64,
         effort: Effort,
     ) -> Option<Self> {
+        Self::cutting(target, other_bits, effort, 256.0)
+    }
+
+    /// [`Self::new`], which dithers at most `most_cut` sharp elements just to save bits.
+    pub(in crate::gaussian) fn cutting(
+        target: Target,
+        other_bits: f64,
+        effort: Effort,
+        most_cut: f64,
+    ) -> Option<Self> {
         let elements = target.scale.len() as f64;
         let most_energy = cost::far_energy(elements);
         let (groups, mut outliers) = group(target, most_energy);
@@ -94,7 +104,7 @@ impl Plan {
                 sharpest.shifts / sharpest.count,
                 sharpest.variance,
             );
-            if cut > 256.0 {
+            if cut > most_cut {
                 break;
             }
         }

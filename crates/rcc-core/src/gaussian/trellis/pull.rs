@@ -12,7 +12,7 @@ pub(super) const TOLERANCE: f64 = 1e-6;
 
 /// A solution of F(λ) = s², with λ at least -1.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pull {
+pub(in crate::gaussian) struct Pull {
     /// λ.
     pub strength: f64,
     /// The variance beyond F(-1), which the encoder adds by a draw of its own.
@@ -20,7 +20,7 @@ pub(super) struct Pull {
 }
 
 /// Inverts F for one schedule.
-pub(super) struct Pulls<'a> {
+pub(in crate::gaussian) struct Pulls<'a> {
     /// Every stage but the last. They add up to G(λ) = F(λ) - `last`.
     steered: &'a [Share],
     last: f64,

@@ -16,6 +16,11 @@ const CHUNK: usize = 512;
 
 /// Where a sum of stages is steered.
 pub(crate) trait Drift {
+    /// How many neighbours depend on each other. [`Self::means`] always gets whole such units.
+    fn unit(&self) -> usize {
+        1
+    }
+
     /// Writes the means y of one stage's unit normals, for the elements from `start` on. `sums` are
     /// theirs before the stage. It should be `#[inline(always)]`, to be compiled for the tier.
     fn means(&self, stage: usize, start: usize, sums: &[f64], means: &mut [f32]);
@@ -95,9 +100,10 @@ impl Sent<'_> {
         let [root, next_root] = shares.map(|share| share.variance.sqrt());
         let of_value = (root / next_root * self.remainder.sample * self.factor) as f32;
         let of_mean = (root / next_root * self.remainder.mean) as f32;
-        let (mut remainders, mut true_sums) = ([0.0; CHUNK], [0.0; CHUNK]);
-        let chunks = sums.chunks_mut(CHUNK).zip(means.chunks_mut(CHUNK));
-        for (start, (sums, means)) in (0..).step_by(CHUNK).zip(chunks) {
+        let chunk = CHUNK.next_multiple_of(drift.unit()).min(sums.len());
+        let (mut remainders, mut true_sums) = (vec![0.0; chunk], vec![0.0; chunk]);
+        let chunks = sums.chunks_mut(chunk).zip(means.chunks_mut(chunk));
+        for (start, (sums, means)) in (0..).step_by(chunk).zip(chunks) {
             let (count, values) = (sums.len(), &self.values[start..][..sums.len()]);
             let (remainders, true_sums) = (&mut remainders[..count], &mut true_sums[..count]);
             let means = &mut means[..count];

@@ -27,6 +27,21 @@ public class StepTest {
     }
 
     @Test
+    public void aBatchOfCorrelatedPairs() {
+        var prior = Step.of("correlated", double[].class, 20).with("size", 2)
+                .with("p_mean", Values.of(0)).with("p_root", Values.of(new float[] {2, 0, 0, 1}));
+        var step = prior.with("q_mean", Values.of(0)).with("q_scale", Values.of(new double[] {1, 1e-3}))
+                .with("q_basis", Values.of(new double[] {0.6, 0.8, 0.8, -0.6}));
+        var sent = Rcc.encodeBatch(step, 7, 3, Options.DEFAULT);
+        var data = sent.stream().map(Encoded::data).toList();
+        double[] last = Rcc.decodeBatch(data, prior, 7, Options.DEFAULT)[2];
+        assertArrayEquals(sent.get(2).sample(), last, 0);
+        for (int i = 0; i < 20; i += 2) {
+            assertEquals(0.4 * last[i], 0.6 * last[i + 1], 0.005);
+        }
+    }
+
+    @Test
     public void wrongNamesAndTypesAddNothingToTheMessage() {
         try (var encoder = new Encoder(7); var empty = new Encoder(7)) {
             var ints = Step.of("bernoulli", int[].class, 1).with("q", Q).with("p", P);
