@@ -26,15 +26,14 @@ impl Draws {
         }
     }
 
+    /// Fills `out` with what `convert` makes of each two words, of which the first is the lower.
     #[inline(always)]
-    pub fn uniforms(&mut self, out: &mut [f64]) {
+    pub fn fill<T: Copy + Default>(&mut self, out: &mut [T], convert: impl Fn(u64) -> T) {
         let (word, round, mut states) = (self.word, self.round, self.states);
         for draws in out.chunks_mut(LANES) {
-            let mut all = [0.0; LANES];
+            let mut all = [T::default(); LANES];
             for (draw, state) in all.iter_mut().zip(&mut states) {
-                let bits = output(*state) | output(word.apply(*state)) << 32;
-                // The same odd multiple of 2^-53, without a conversion that AVX2 lacks.
-                *draw = f64::from_bits(bits >> 12 | 1f64.to_bits()) - 1f64.next_down();
+                *draw = convert(output(*state) | output(word.apply(*state)) << 32);
                 *state = round.apply(*state);
             }
             match draws.first_chunk_mut() {
@@ -43,6 +42,16 @@ impl Draws {
             }
         }
         self.states = states;
+    }
+
+    #[inline(always)]
+    pub fn uniforms(&mut self, out: &mut [f64]) {
+        // The same odd multiple of 2^-53, without a conversion that AVX2 lacks.
+        self.fill(
+            out,
+            #[inline(always)]
+            |bits| f64::from_bits(bits >> 12 | 1f64.to_bits()) - 1f64.next_down(),
+        );
     }
 
     #[inline(always)]

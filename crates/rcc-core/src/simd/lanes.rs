@@ -19,12 +19,11 @@ pub(crate) trait Lanes: pulp::Simd {
         Self::as_simd_u32s(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).0[0]
     }
 
-    /// Negates lane i if bit i of `signs` is set.
+    /// Negates lane i if bit i of `signs` is set. A tier of more than eight lanes has its own way.
     #[inline(always)]
     fn negate(self, values: Self::f32s, signs: u32) -> Self::f32s {
-        let shifts = self.sub_u32s(self.splat_u32s(31), self.lane_numbers());
-        let signs = self.wrapping_dyn_shl_u32s(self.splat_u32s(signs), shifts);
-        let signs = self.and_u32s(signs, self.splat_u32s(1 << 31));
+        let signs = &SIGNS[signs as usize % (1 << Self::U32_LANES)][..Self::U32_LANES];
+        let signs = bytemuck::pod_read_unaligned(bytemuck::cast_slice(signs));
         bytemuck::cast(self.xor_u32s(bytemuck::cast(values), signs))
     }
 }
@@ -35,6 +34,16 @@ static SET_LANES: [u32; 256] = {
     while mask < 256 {
         table[mask] = table[mask & (mask - 1)] << 4 | mask.trailing_zeros();
         mask += 1;
+    }
+    table
+};
+
+/// For each mask of eight lanes, the sign bits of those that are set.
+static SIGNS: [[u32; 8]; 256] = {
+    let (mut table, mut entry) = ([[0; 8]; 256], 0);
+    while entry < 8 * 256 {
+        table[entry / 8][entry % 8] = ((entry / 8) as u32 >> (entry % 8)) << 31;
+        entry += 1;
     }
     table
 };
@@ -114,8 +123,22 @@ mod x86 {
 
         #[inline(always)]
         fn swap(self, a: Self::f32s, stride: u32) -> Self::f32s {
-            let lanes = self.xor_u32s(self.lane_numbers(), self.splat_u32s(stride));
-            cast(self.avx512f._mm512_permutexvar_ps(cast(lanes), cast(a)))
+            let (avx, a) = (self.avx512f, cast(a));
+            cast(match stride {
+                1 => avx._mm512_permute_ps::<0xb1>(a),
+                2 => avx._mm512_permute_ps::<0x4e>(a),
+                4 => avx._mm512_shuffle_f32x4::<0xb1>(a, a),
+                _ => avx._mm512_shuffle_f32x4::<0x4e>(a, a),
+            })
+        }
+
+        #[inline(always)]
+        fn negate(self, values: Self::f32s, signs: u32) -> Self::f32s {
+            let (values, sign) = (cast(values), cast(self.splat_u32s(1 << 31)));
+            cast(
+                self.avx512f
+                    ._mm512_mask_xor_epi32(values, signs as u16, values, sign),
+            )
         }
 
         #[inline(always)]
@@ -191,21 +214,6 @@ mod wasm {
 
     use bytemuck::cast;
 
-    /// For each mask of four lanes, the sign bits of those that are set.
-    static SIGNS: [v128; 16] = {
-        let (mut table, mut mask) = ([u32x4(0, 0, 0, 0); 16], 0);
-        while mask < 16 {
-            table[mask as usize] = u32x4(
-                mask << 31,
-                mask >> 1 << 31,
-                mask >> 2 << 31,
-                mask >> 3 << 31,
-            );
-            mask += 1;
-        }
-        table
-    };
-
     /// For each mask of four lanes, the bytes of those that are set.
     static SET_BYTES: [[u32; 4]; 16] = {
         let (mut table, mut entry) = ([[0; 4]; 16], 0);
@@ -251,12 +259,6 @@ mod wasm {
             let mask = u32x4_bitmask(u32x4_le(cast(keys), cast(limit)));
             let packed = u8x16_swizzle(cast(values), cast(SET_BYTES[usize::from(mask) % 16]));
             (cast(packed), mask.count_ones() as usize)
-        }
-
-        /// No instruction here shifts each lane by an amount of its own.
-        #[inline(always)]
-        fn negate(self, values: Self::f32s, signs: u32) -> Self::f32s {
-            cast(v128_xor(cast(values), SIGNS[signs as usize % 16]))
         }
     }
 }

@@ -20,7 +20,7 @@ mod books;
 mod code;
 pub(crate) mod codebook;
 mod hadamard;
-pub(crate) mod radius;
+mod radius;
 mod rebuild;
 mod rotation;
 mod schedule;

@@ -4,26 +4,23 @@
 //! has sent x. A best one takes the x that is typical of its length.
 
 use super::codebook::Codebook;
-use crate::random::{Purpose, Stream};
+use crate::math;
+use crate::random::Purpose;
 use crate::step::Context;
 
-/// The shared draws.
-#[derive(Clone)]
+/// The shared draw for the χ² term.
+#[derive(Clone, Copy)]
 pub(crate) struct Radius {
-    /// Only version 1 uses this.
-    pub offset: f64,
-    pub normal: f64,
-    /// The rest of the stage's stream, which holds its rotation.
-    pub(super) stream: Stream,
+    normal: f64,
 }
 
 impl Radius {
     pub fn new(context: Context, stage: usize) -> Self {
         let mut stream = context.key.block(stage as u64).stream(Purpose::Rotation);
+        // The first draw is not used.
+        let [_, uniform] = [(); 2].map(|()| stream.uniform());
         Self {
-            offset: stream.uniform() - 0.5,
-            normal: stream.normal(),
-            stream,
+            normal: math::normal_quantile(uniform),
         }
     }
 

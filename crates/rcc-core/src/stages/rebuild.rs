@@ -4,7 +4,6 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::code::{Code, Codeword};
 use super::codebook::Codebook;
-use super::radius::Radius;
 use super::rotation::{Line, Rotation};
 use super::schedule::Share;
 use crate::random::{Draws, Purpose, Stream};
@@ -20,7 +19,7 @@ pub(crate) fn rebuild(code: &Code, context: Context, sum: &mut [f64]) -> Result<
         context.runtime.progress.advance(0)?;
         match stage {
             Some(codeword) => {
-                let rotation = stages.prepare(Radius::new(context, index), codeword.book)?;
+                let rotation = stages.prepare(index, codeword.book)?;
                 stages.spell(codeword, &rotation);
             }
             None => stages.draw(index)?,
@@ -75,7 +74,7 @@ impl<'a> Stages<'a> {
     }
 
     /// Sizes the buffers for a code, and draws the stage's rotation.
-    pub fn prepare(&mut self, mut radius: Radius, book: Codebook) -> Result<Rotation, Error> {
+    pub fn prepare(&mut self, stage: usize, book: Codebook) -> Result<Rotation, Error> {
         let known = self.masks.len();
         memory::resize(&mut self.masks, known.max(book.size), 0)?;
         for pair in self.masks[known..].as_chunks_mut().0 {
@@ -84,13 +83,11 @@ impl<'a> Stages<'a> {
         }
         memory::resize(&mut self.word, book.size / Line::SIZE, Line::zeroed())?;
         memory::resize(&mut self.scratch, book.size, 0)?;
-        let tier = self.context.runtime.tier;
-        Ok(Rotation::new(
-            tier,
-            &mut radius.stream,
-            book.size,
-            book.rounds,
-        )?)
+        let (tier, key) = (
+            self.context.runtime.tier,
+            self.context.key.block(stage as u64),
+        );
+        Ok(Rotation::new(tier, key, book.size, book.rounds)?)
     }
 
     /// Makes the sample that of a codeword, whose code has been prepared.

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable, cast_slice_mut};
 
 use crate::memory::{self, OutOfMemory};
-use crate::random::Stream;
+use crate::random::{Draws, Key, Purpose};
 use crate::simd::Lanes;
 use crate::simd::{Tier, dispatch};
 use crate::stages::hadamard;
@@ -16,33 +16,28 @@ use crate::stages::hadamard;
 pub(crate) struct Line([f32; Line::SIZE]);
 
 impl Line {
-    pub const SIZE: usize = 32;
+    pub const SIZE: usize = 64;
 }
 
-/// The signs of a rotation, 32 to a word.
+/// The signs of a rotation, 64 to a word.
 pub(crate) struct Rotation {
     tier: Tier,
-    signs: Vec<u32>,
+    signs: Vec<u64>,
 }
 
 impl Rotation {
-    /// A rotation of `size` values. The size is a power of two, and at least 64.
-    pub fn new(
-        tier: Tier,
-        shared: &mut Stream,
-        size: usize,
-        rounds: usize,
-    ) -> Result<Self, OutOfMemory> {
-        // The last round of signs flips nothing, and serves the first transform on the way back.
+    /// A stage's rotation of `size` values. The size is a power of two, and at least 64.
+    pub fn new(tier: Tier, stage: Key, size: usize, rounds: usize) -> Result<Self, OutOfMemory> {
+        // The stream starts with the two draws of the radius. The last round of signs flips nothing,
+        // and serves the first transform on the way back.
         let words = size / Line::SIZE;
-        let word = |index| {
-            if index < rounds * words {
-                shared.word()
-            } else {
-                0
-            }
-        };
-        let signs = memory::collect((0..(rounds + 1) * words).map(word))?;
+        let mut signs = memory::filled(0, 2 + (rounds + 1) * words)?;
+        let mut shared = Draws::new(stage, Purpose::Rotation);
+        dispatch!(
+            tier,
+            shared.fill(&mut signs[..2 + rounds * words], |bits| bits)
+        );
+        signs.drain(..2);
         Ok(Self { tier, signs })
     }
 
@@ -61,49 +56,43 @@ impl Rotation {
     }
 
     /// Flips signs, then transforms.
-    fn round(&self, signs: &[u32], lines: &mut [Line]) {
+    fn round(&self, signs: &[u64], lines: &mut [Line]) {
         dispatch!(self.tier, round(signs, lines), simd => round_vectors(simd, signs, lines));
     }
 }
 
-fn flip(signs: &[u32], lines: &mut [Line]) {
+fn flip(signs: &[u64], lines: &mut [Line]) {
     for (line, signs) in lines.iter_mut().zip(signs) {
         for (i, value) in line.0.iter_mut().enumerate() {
-            *value = f32::from_bits(value.to_bits() ^ (signs >> i) << 31);
+            *value = f32::from_bits(value.to_bits() ^ ((signs >> i) as u32) << 31);
         }
     }
 }
 
-fn round(signs: &[u32], lines: &mut [Line]) {
+fn round(signs: &[u64], lines: &mut [Line]) {
     flip(signs, lines);
     hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
 }
 
 #[inline(always)]
-fn flip_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+fn flip_vectors<S: Lanes>(simd: S, signs: &[u64], lines: &mut [Line]) {
     for (line, signs) in lines.iter_mut().zip(signs) {
         for (i, vector) in S::as_mut_simd_f32s(&mut line.0).0.iter_mut().enumerate() {
-            *vector = simd.negate(*vector, signs >> (i * S::F32_LANES));
+            *vector = simd.negate(*vector, (signs >> (i * S::F32_LANES)) as u32);
         }
     }
 }
 
 /// The same sums as [`round`], in chunks that fit the first-level cache.
 #[inline(always)]
-fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
+fn round_vectors<S: Lanes>(simd: S, signs: &[u64], lines: &mut [Line]) {
     const CHUNK: usize = 4096;
     const UPPER_LANES: [u32; 4] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
     let butterfly = &|a, b| (simd.add_f32s(a, b), simd.sub_f32s(a, b));
     let chunks = lines.chunks_mut(CHUNK / Line::SIZE);
     for (chunk, signs) in chunks.zip(signs.chunks(CHUNK / Line::SIZE)) {
-        for (pair, [low, high]) in chunk
-            .as_chunks_mut::<2>()
-            .0
-            .iter_mut()
-            .zip(signs.as_chunks().0)
-        {
-            let signs = u64::from(*high) << 32 | u64::from(*low);
-            let vectors: &mut [S::f32s] = cast_slice_mut(pair);
+        for (line, signs) in chunk.iter_mut().zip(signs) {
+            let vectors: &mut [S::f32s] = cast_slice_mut(&mut line.0);
             for (i, vector) in vectors.iter_mut().enumerate() {
                 *vector = simd.negate(*vector, (signs >> (i * S::F32_LANES)) as u32);
                 for pass in 0..S::F32_LANES.ilog2() {
@@ -114,11 +103,7 @@ fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
             }
             hadamard::transform(vectors, butterfly);
         }
-        hadamard::fused(
-            cast_slice_mut(chunk),
-            2 * Line::SIZE / S::F32_LANES,
-            butterfly,
-        );
+        hadamard::fused(cast_slice_mut(chunk), Line::SIZE / S::F32_LANES, butterfly);
     }
     hadamard::fused(cast_slice_mut(lines), CHUNK / S::F32_LANES, butterfly);
 }
@@ -126,12 +111,11 @@ fn round_vectors<S: Lanes>(simd: S, signs: &[u32], lines: &mut [Line]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::{Key, Purpose};
 
     fn rotated(tier: Tier, size: usize) -> (Rotation, Vec<f32>, Vec<Line>) {
         let mut stream = Key::new(1).stream(Purpose::Rotation);
         let values: Vec<f32> = (0..size).map(|_| stream.normal() as f32).collect();
-        let rotation = Rotation::new(tier, &mut stream, size, 3).unwrap();
+        let rotation = Rotation::new(tier, Key::new(2), size, 3).unwrap();
         let mut lines = vec![Line::zeroed(); size / Line::SIZE];
         cast_slice_mut(&mut lines).copy_from_slice(&values);
         rotation.forward(&mut lines);

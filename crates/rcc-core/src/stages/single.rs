@@ -33,7 +33,7 @@ impl Single {
         let mean = memory::collect(direction.iter().map(|&value| value as f32))?;
         let mut searcher = Searcher::new(context, mean.len(), 1);
         let (radius, norm) = (Radius::new(context, 0), searcher.norm(&mean));
-        let codeword = searcher.best_of(self.0, &radius, &mean, norm, Label::Given)?;
+        let codeword = searcher.best_of(self.0, (0, radius), &mean, norm, Label::Given)?;
         sample.fill(0.0);
         searcher.stages.add_sample(Share::WHOLE, sample);
         write_path(range, &codeword.path);

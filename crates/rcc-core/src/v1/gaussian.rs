@@ -7,8 +7,8 @@ use rcc_entropy::{
 use crate::Error;
 use crate::gaussian::tile::{Body, Code, Layers};
 use crate::gaussian::{dither, frame, orc, outliers};
+use crate::random::Purpose;
 use crate::stages::codebook::Codebook;
-use crate::stages::radius::Radius;
 use crate::stages::{self, Codeword, Finish, Label, ScheduleModels, coordinates};
 use crate::step::Context;
 
@@ -112,8 +112,7 @@ impl Models {
         let length = usize::from(*root).pow(2) + rest as usize;
         let slack = self.slack.decode(range)?;
         let book = codebook(length, slack, elements, context).ok_or(Error::CORRUPT)?;
-        let shared = Radius::new(context, index);
-        let size = radius(&shared, book, length, self.correction.decode(range)?);
+        let size = radius(context, index, book, length, self.correction.decode(range)?);
         Ok(Codeword {
             book,
             radius: if self.negated.decode(range)? {
@@ -139,12 +138,17 @@ fn codebook(length: usize, slack: u64, elements: usize, context: Context) -> Opt
 
 /// The squared component along the mean is a cell of a dithered quantiser, as wide as the deviation of
 /// χ²(n - 1). The shared rest leaves room for its error, so the sum has the first three cumulants.
-fn radius(shared: &Radius, book: Codebook, length: usize, correction: i64) -> f64 {
-    let (freedom, normal) = ((book.size - 1) as f64, shared.normal);
+fn radius(context: Context, stage: usize, book: Codebook, length: usize, correction: i64) -> f64 {
+    let mut shared = context.key.block(stage as u64).stream(Purpose::Rotation);
+    let (freedom, offset, normal) = (
+        (book.size - 1) as f64,
+        shared.uniform() - 0.5,
+        shared.normal(),
+    );
     let width = (2.0 * freedom).sqrt();
-    let guess = (book.reach(length) / width - shared.offset + 0.5).floor() as i64;
+    let guess = (book.reach(length) / width - offset + 0.5).floor() as i64;
     let noise = (freedom * (11.0 / 6.0)).sqrt() * normal;
     let rest = freedom + noise + (normal * normal - 1.0) * (8.0 / 11.0);
-    let square = (guess.saturating_add(correction) as f64 + shared.offset) * width + rest;
+    let square = (guess.saturating_add(correction) as f64 + offset) * width + rest;
     square.max(0.0).sqrt()
 }

@@ -67,7 +67,7 @@ impl<'a> Searcher<'a> {
         let books = (0..).map_while(|slack| Some(slack).zip(books.aimed(along, &shared, slack)));
         for (slack, (book, length)) in books {
             let radius = shared.aimed(book, along);
-            let rotation = self.stages.prepare(shared.clone(), book)?;
+            let rotation = self.stages.prepare(stage, book)?;
             let cosines = window.start() / radius.abs()..=window.end() / radius.abs();
             let mut shortest = 0;
             while let Some(path) =
@@ -118,7 +118,7 @@ impl<'a> Searcher<'a> {
             .find_map(|distance| Some(distance).zip(self.books.of_distance(distance, draw)));
         let (distance, book) = books.expect("the lowest distance has a code");
         let radius = Radius::new(context, stage);
-        let codeword = self.best_of(book, &radius, mean, norm, Label::Best(distance))?;
+        let codeword = self.best_of(book, (stage, radius), mean, norm, Label::Best(distance))?;
         let remainder = match finish {
             Finish::Near => Remainder::default(),
             Finish::Faithful if norm < NEGLIGIBLE => Remainder {
@@ -142,12 +142,12 @@ impl<'a> Searcher<'a> {
     pub fn best_of(
         &mut self,
         book: Codebook,
-        radius: &Radius,
+        (stage, radius): (usize, Radius),
         mean: &[f32],
         norm: f64,
         label: Label,
     ) -> Result<Codeword, Error> {
-        let rotation = self.stages.prepare(radius.clone(), book)?;
+        let rotation = self.stages.prepare(stage, book)?;
         let path = self.search(book, &rotation, mean, norm, None, 0)?;
         let codeword = Codeword {
             book,
