@@ -172,6 +172,10 @@ impl<'a> Decoder<'a> {
         self.check.key()
     }
 
+    pub(crate) fn is_v1(&self) -> bool {
+        matches!(self.envelope, Ok(envelope) if envelope.v1.is_some())
+    }
+
     /// Runs a step of any kind.
     pub(crate) fn receive<S: Step>(&mut self, mut step: S) -> Result<(), Error> {
         if self.awaits(&step) {
@@ -211,7 +215,7 @@ impl<'a> Decoder<'a> {
             effort: envelope.effort,
             runtime: &self.runtime,
         };
-        if version < step.kind().since() {
+        if version < step.since() {
             return Err(Corrupt.into());
         }
         if let (true, Some(bits)) = (envelope.checked, check.due_before(step, version)) {

@@ -27,7 +27,7 @@ pub mod simd;
 mod stages;
 pub mod step;
 mod tiling;
-mod v1;
+pub mod v1;
 mod values;
 
 pub use error::{Error, ErrorKind, Fault};

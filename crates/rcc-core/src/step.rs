@@ -85,11 +85,11 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The first version of the format that has it.
+    /// The first version of the format that has it in today's form.
     pub fn since(self) -> u8 {
         match self {
-            Self::Gaussian | Self::Categorical | Self::Index | Self::Uniform => 1,
-            Self::Bernoulli => 2,
+            Self::Index | Self::Uniform => 1,
+            Self::Gaussian | Self::Categorical | Self::Bernoulli => 2,
         }
     }
 }
@@ -137,7 +137,12 @@ pub trait Step {
     /// Its kind, on which both sides must agree.
     fn kind(&self) -> Kind;
 
-    /// Its sizes, likewise.
+    /// The first version of the format that it reads.
+    fn since(&self) -> u8 {
+        self.kind().since()
+    }
+
+    /// Its sizes, on which both sides must agree too.
     fn sizes(&self) -> impl IntoIterator<Item = u64>;
 
     /// The sample, once it has been drawn or rebuilt.

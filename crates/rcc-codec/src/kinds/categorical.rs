@@ -30,7 +30,7 @@ fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
     let logits = step.integer("logits")?.is_some_and(|flag| flag != 0);
     let read = |name| step.rows(name, symbols, rows.saturating_mul(symbols));
     let (prior, samples) = (read("p")?, sample.try_into()?);
-    job.run(
+    job.run_or_old(
         CategoricalStep {
             prior,
             logits,

@@ -20,7 +20,7 @@ fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
     let sample: &mut [f64] = sample.try_into()?;
     let (count, is_sent) = (sample.len(), matches!(job, Job::Send(_)));
     let prior = read(step, ["p_mean", "p_std"], count)?;
-    let mut report = job.run(GaussianStep { prior, sample }, |encoder| {
+    let mut report = job.run_or_old(GaussianStep { prior, sample }, |encoder| {
         request(step, count, encoder)
     })?;
     if is_sent && step.integer("bits")?.is_some() {

@@ -9,6 +9,8 @@ mod index;
 
 pub use gaussian::{decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits};
 
+use rcc_core::v1;
+
 use crate::{Decoder, Encoder, Error, Output, Report, Sample, Step};
 
 /// Every kind.
@@ -43,6 +45,20 @@ pub(crate) enum Job<'a, 'message> {
 }
 
 impl Job<'_, '_> {
+    /// [`Self::run`] for a kind that version 1 wrote in another way.
+    fn run_or_old<S: v1::Reader>(
+        self,
+        step: S,
+        target: impl FnOnce(&Encoder) -> Result<S::Target, Error>,
+    ) -> Result<Report, Error> {
+        match &self {
+            Self::Receive(decoder) if decoder.is_v1() => {
+                self.run(v1::Old(step), |_| unreachable!())
+            }
+            _ => self.run(step, target),
+        }
+    }
+
     /// Does the job. A decoder never asks for the `target`, and reports no bits.
     fn run<S: rcc_core::step::Step>(
         self,

@@ -4,7 +4,7 @@ use rcc_entropy::{AdaptiveBit, AdaptiveInteger, Model, RangeDecoder, RangeEncode
 
 use super::{Method, Rows};
 use crate::step::Context;
-use crate::{Error, bernoulli, memory, v1};
+use crate::{Error, bernoulli, memory};
 
 /// What gives a step's symbols back.
 #[derive(Debug, PartialEq)]
@@ -13,8 +13,6 @@ pub enum Code {
     Names(Vec<Name>),
     /// The candidates, from 1, that a search chose.
     Indices(Vec<u64>),
-    /// Those of [`Method::Auto`] in version 1.
-    Ranks(v1::categorical::Ranks),
 }
 
 /// How [`Method::Auto`] names a symbol.
@@ -117,7 +115,6 @@ impl Models {
                     self.candidates.encode(range, index - 1);
                 }
             }
-            Code::Ranks(_) => unreachable!("no search gives a code of version 1"),
         }
     }
 
@@ -139,15 +136,10 @@ impl Models {
         }
     }
 
-    pub(super) fn read_method(
-        &mut self,
-        version: u8,
-        range: &mut RangeDecoder,
-    ) -> Result<Method, Error> {
+    pub(super) fn read_method(&mut self, range: &mut RangeDecoder) -> Result<Method, Error> {
         let number = self.method.decode(range)?;
         let method = Method::ALL.into_iter().find(|&it| it as u64 == number);
-        let exists = |&method: &Method| version > 1 || method != Method::Steered;
-        method.filter(exists).ok_or(Error::CORRUPT)
+        method.ok_or(Error::CORRUPT)
     }
 
     /// Only the sizes of `prior` are read.
@@ -160,9 +152,6 @@ impl Models {
     ) -> Result<Code, Error> {
         let rows = 0..prior.count;
         match method {
-            Method::Auto if context.version == 1 => {
-                v1::categorical::Ranks::read(prior, &mut self.ranks[0], range).map(Code::Ranks)
-            }
             Method::Auto => {
                 let names = rows.map(|_| {
                     context.runtime.progress.check()?;

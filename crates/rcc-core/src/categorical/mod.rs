@@ -18,7 +18,7 @@ use crate::runtime::Runtime;
 use crate::{memory, select};
 pub use cumulative::Cumulative;
 pub(crate) use leaders::Leaders;
-pub(crate) use rebuild::in_tiles;
+pub(crate) use rebuild::{candidates, in_tiles};
 pub(crate) use rows::{Rows, normalised};
 pub use step::CategoricalStep;
 

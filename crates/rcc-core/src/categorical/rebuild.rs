@@ -23,11 +23,10 @@ pub(super) fn symbols(
             dispatch!(runtime.tier, named(prior, names, rows, draws, samples))
         }),
         Code::Indices(indices) => candidates(prior, indices, key, runtime),
-        Code::Ranks(ranks) => ranks.symbols(prior, key, runtime),
     }
 }
 
-fn candidates(
+pub(crate) fn candidates(
     prior: Rows,
     indices: &[u64],
     key: Key,

@@ -32,7 +32,7 @@ pub enum Read {
 }
 
 impl<'a> CategoricalStep<'a> {
-    fn rows(&self, values: Values<'a>) -> Rows<'a> {
+    pub(crate) fn rows(&self, values: Values<'a>) -> Rows<'a> {
         Rows::new(values, self.logits, self.samples.len(), self.symbols)
     }
 }
@@ -101,7 +101,7 @@ impl<'a> Step for CategoricalStep<'a> {
         range: &mut RangeDecoder,
     ) -> Result<Read, Error> {
         let prior = self.rows(self.prior);
-        match models.read_method(context.version, range)? {
+        match models.read_method(range)? {
             Method::Steered => {
                 steered::read(prior, context, &mut models.digits, range).map(Read::Digits)
             }

@@ -46,7 +46,6 @@ impl Models {
 
     fn read_form(&mut self, range: &mut RangeDecoder, version: u8) -> Result<Form, Error> {
         let number = match version {
-            1 => Form::Tiles as u64,
             2 => self.form.decode_closed(range)?,
             _ => self.form.decode(range)?,
         };

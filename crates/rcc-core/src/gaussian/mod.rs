@@ -17,7 +17,7 @@ mod padding;
 mod shuffle;
 mod step;
 pub(crate) mod tile;
-mod tiles;
+pub(crate) mod tiles;
 mod trellis;
 mod validate;
 mod weaken;

@@ -76,9 +76,8 @@ impl Models {
     pub fn read(
         &mut self,
         range: &mut RangeDecoder,
-        dither: &mut dither::Models,
         elements: usize,
-        context: Context,
+        read_dither: impl FnOnce(&mut RangeDecoder, usize) -> Result<dither::Code, Error>,
     ) -> Result<Outliers, Error> {
         let (mut outliers, mut next) = (Outliers::default(), 0);
         for _ in 0..self.count.decode(range)? {
@@ -88,7 +87,7 @@ impl Models {
             next += gap as usize + 1;
         }
         if !outliers.positions.is_empty() {
-            outliers.dither = dither.read(range, outliers.positions.len(), context)?;
+            outliers.dither = read_dither(range, outliers.positions.len())?;
         }
         Ok(outliers)
     }

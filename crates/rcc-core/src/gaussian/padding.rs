@@ -15,7 +15,7 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub fn all(count: usize) -> Self {
+    fn all(count: usize) -> Self {
         Self {
             count,
             positions: None,

@@ -9,11 +9,11 @@ use super::padding::Live;
 use super::weaken::Weakening;
 use super::whiten::{colour, whiten};
 use super::{Gaussian, Method, Target, tile};
+use crate::Error;
 use crate::simd::dispatch;
 use crate::stages::Finish;
 use crate::step::Context;
 use crate::tiling::{Sizes, Tile, Tiling, Waiting};
-use crate::{Error, v1};
 
 /// The buffers of a usual tile fit the second-level cache. A tile has some 15 bits of overhead.
 pub(super) const SIZES: Sizes = Sizes {
@@ -27,7 +27,6 @@ pub(super) const LARGEST_TILE: usize = SIZES.usual << SIZES.most_doublings;
 pub(super) struct Models {
     doublings: AdaptiveInteger,
     tile: tile::Models,
-    v1: Option<Box<v1::gaussian::Models>>,
 }
 
 impl Models {
@@ -38,11 +37,8 @@ impl Models {
         prior: Gaussian,
         tile: Tile,
     ) -> Result<Option<tile::Code>, Error> {
-        let live = live(prior, tile)?.count;
-        let read = || match &mut self.v1 {
-            Some(models) => models.tile(range, live, tile.context),
-            None => self.tile.read(range, live, tile.context),
-        };
+        let live = Live::of(prior, tile.part())?.count;
+        let read = || self.tile.read(range, live, tile.context);
         (live > 0).then(read).transpose()
     }
 }
@@ -167,6 +163,20 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The tiles of a step. Only a large one has its `doublings` read.
+pub(crate) fn read_tiling(
+    elements: usize,
+    doublings: impl FnOnce() -> Result<u64, rcc_entropy::Error>,
+) -> Result<Tiling, Error> {
+    let doublings = if elements > SIZES.usual {
+        doublings()?
+    } else {
+        0
+    };
+    Error::unless(doublings <= SIZES.most_doublings as u64)?;
+    Ok(Tiling::new(elements, SIZES.usual << doublings))
+}
+
 pub(super) fn read(
     prior: Gaussian,
     elements: usize,
@@ -174,11 +184,7 @@ pub(super) fn read(
     models: &mut Models,
     range: &mut RangeDecoder,
 ) -> Result<Code, Error> {
-    let may_double = context.version > 1 || models.v1.get_or_insert_default().start(range)?;
-    let doublings = (elements > SIZES.usual && may_double).then(|| models.doublings.decode(range));
-    let doublings = doublings.unwrap_or(Ok(0))?;
-    Error::unless(doublings <= SIZES.most_doublings as u64)?;
-    let tiling = Tiling::new(elements, SIZES.usual << doublings);
+    let tiling = read_tiling(elements, || models.doublings.decode(range))?;
     let tiles = tiling.read(context, models, range, |models, range, tile| {
         models.read(range, prior, tile)
     });
@@ -195,21 +201,13 @@ pub(super) fn rebuild(
     let read =
         |models: &mut Models, range: &mut RangeDecoder, tile: Tile| models.read(range, prior, tile);
     tiles.rebuild(context, range, sample, read, |code, tile, sample| {
-        let live = live(prior, tile)?;
+        let live = Live::of(prior, tile.part())?;
         if let Some(code) = code {
             tile::rebuild(&code, tile.context, &mut sample[..live.count])?;
         }
         complete(&live, prior, tile.start, context, sample);
         Ok(())
     })
-}
-
-/// Version 1 sends every element.
-fn live(prior: Gaussian, tile: Tile) -> Result<Live, Error> {
-    match tile.context.version {
-        1 => Ok(Live::all(tile.elements)),
-        _ => Ok(Live::of(prior, tile.part())?),
-    }
 }
 
 /// Turns the whitened sample of a tile's live elements into the caller's.
@@ -221,5 +219,10 @@ pub(super) fn complete(
     sample: &mut [f64],
 ) {
     live.spread(sample);
+    restore(prior, start, context, sample);
+}
+
+/// Takes the whitened sample of all elements from `start` on to the caller's coordinates.
+pub(crate) fn restore(prior: Gaussian, start: usize, context: Context, sample: &mut [f64]) {
     dispatch!(context.runtime.tier, colour(prior, start, sample));
 }

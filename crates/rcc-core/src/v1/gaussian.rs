@@ -4,19 +4,22 @@ use rcc_entropy::{
     AdaptiveBit, AdaptiveInteger, AdaptiveSigned, Model, RangeDecoder, Rare, Uniform,
 };
 
+use super::Reader;
 use crate::Error;
-use crate::gaussian::tile::{Body, Code, Layers};
-use crate::gaussian::{dither, frame, orc, outliers};
+use crate::gaussian::tile::{self, Body, Code, Layers};
+use crate::gaussian::{GaussianStep, dither, frame, orc, outliers, tiles};
 use crate::random::Purpose;
 use crate::stages::codebook::Codebook;
 use crate::stages::{self, Codeword, Finish, Label, ScheduleModels, coordinates};
 use crate::step::Context;
+use crate::tiling::{Tile, Waiting};
 
 /// The most stages of a tile that have no codeword, and so take next to no bits.
 const MOST_FREE_STAGES: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Models {
+pub struct Models {
+    doublings: AdaptiveInteger,
     /// Whether the step's tiles are all of the method `orc`, and the model of that.
     is_orc: (bool, AdaptiveBit),
     all_dithered: AdaptiveBit,
@@ -36,6 +39,7 @@ pub(crate) struct Models {
 impl Default for Models {
     fn default() -> Self {
         Self {
+            doublings: AdaptiveInteger::default(),
             is_orc: (false, AdaptiveBit::new(15, 0)),
             all_dithered: AdaptiveBit::new(2, 0),
             has_frame: AdaptiveBit::new(7, 0),
@@ -52,29 +56,75 @@ impl Default for Models {
     }
 }
 
-impl Models {
-    /// Reads the start of a step, and tells whether its tiles may double.
-    pub fn start(&mut self, range: &mut RangeDecoder) -> Result<bool, Error> {
-        self.is_orc.0 = self.is_orc.1.decode(range)?;
-        Ok(!self.is_orc.0)
+/// A step that has been read.
+pub struct Tiles(Waiting<Models, Code>);
+
+impl Reader for GaussianStep<'_> {
+    type OldCode = Tiles;
+    type OldModels = Models;
+
+    fn read_old(
+        &self,
+        context: Context,
+        models: &mut Models,
+        range: &mut RangeDecoder,
+    ) -> Result<Tiles, Error> {
+        let is_orc = models.is_orc.1.decode(range)?;
+        models.is_orc.0 = is_orc;
+        let tiling = tiles::read_tiling(self.sample.len(), || match is_orc {
+            true => Ok(0),
+            false => models.doublings.decode(range),
+        })?;
+        tiling.read(context, models, range, Models::tile).map(Tiles)
     }
 
-    pub fn tile(
+    /// Every element is sent, even where its prior has no variance.
+    fn rebuild_old(
         &mut self,
-        range: &mut RangeDecoder,
-        elements: usize,
+        Tiles(codes): Tiles,
         context: Context,
-    ) -> Result<Code, Error> {
+        range: &RangeDecoder,
+    ) -> Result<(), Error> {
+        codes.rebuild(
+            context,
+            range,
+            self.sample,
+            Models::tile,
+            |code, tile, sample| {
+                tile::rebuild(&code, tile.context, sample)?;
+                tiles::restore(self.prior, tile.start, context, sample);
+                Ok(())
+            },
+        )
+    }
+}
+
+/// Dithered elements have no fine base.
+fn read_dither(
+    models: &mut dither::Models,
+    range: &mut RangeDecoder,
+    count: usize,
+    context: Context,
+) -> Result<dither::Code, Error> {
+    let base = dither::read_coarse_base(range)?;
+    models.read_with(base, range, count, context)
+}
+
+impl Models {
+    fn tile(&mut self, range: &mut RangeDecoder, tile: Tile) -> Result<Code, Error> {
+        let Tile {
+            elements, context, ..
+        } = tile;
         if self.is_orc.0 {
             return orc::read(range, elements).map(Code::Orc);
         }
         if self.all_dithered.decode(range)? {
-            return self.dither.read(range, elements, context).map(Code::Dither);
+            return read_dither(&mut self.dither, range, elements, context).map(Code::Dither);
         }
         let grade = context.effort.level().saturating_sub(5).into();
         let has_frame = self.has_frame.decode(range)?;
         let frame = has_frame
-            .then(|| self.frame.read(range, elements, Some(grade)))
+            .then(|| self.frame.read_with(range, elements, |_| Ok(grade)))
             .transpose()?;
         let schedule = self.schedule.read(range)?;
         let stages = (0..=schedule.splits.len()).map(|index| {
@@ -92,9 +142,9 @@ impl Models {
         Ok(Code::Layered(Layers {
             frame,
             body: Body::Trellis(schedule, Finish::Faithful, code),
-            outliers: self
-                .outliers
-                .read(range, &mut self.dither, elements, context)?,
+            outliers: self.outliers.read(range, elements, |range, count| {
+                read_dither(&mut self.dither, range, count, context)
+            })?,
         }))
     }
 

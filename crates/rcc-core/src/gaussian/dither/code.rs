@@ -78,6 +78,10 @@ impl Default for Models {
     }
 }
 
+pub(crate) fn read_coarse_base(range: &mut RangeDecoder) -> Result<u64, Error> {
+    Ok(Uniform::new(BASES).decode(range)? << FINE_BITS)
+}
+
 impl Models {
     pub fn write(&mut self, range: &mut RangeEncoder, code: &Code) {
         let classes = &code.classes;
@@ -117,11 +121,22 @@ impl Models {
         count: usize,
         context: Context,
     ) -> Result<Code, Error> {
-        let octave = |octave: i64| Error::unless(OCTAVES.contains(&octave)).map(|()| octave as i16);
-        let mut base = Uniform::new(BASES).decode(range)? << FINE_BITS;
-        if context.version > 1 && self.is_fine.decode(range)? {
+        let mut base = read_coarse_base(range)?;
+        if self.is_fine.decode(range)? {
             base += Uniform::bits(FINE_BITS).decode(range)?;
         }
+        self.read_with(base, range, count, context)
+    }
+
+    /// Reads all that follows the base.
+    pub fn read_with(
+        &mut self,
+        base: u64,
+        range: &mut RangeDecoder,
+        count: usize,
+        context: Context,
+    ) -> Result<Code, Error> {
+        let octave = |octave: i64| Error::unless(OCTAVES.contains(&octave)).map(|()| octave as i16);
         let top = octave(self.top.decode(range)?.saturating_add(self.last_top.into()))?;
         self.last_top = top;
         let octaves = (0..count)

@@ -8,5 +8,5 @@ mod classes;
 mod code;
 mod search;
 
-pub(crate) use code::{Code, Models};
+pub(crate) use code::{Code, Models, read_coarse_base};
 pub(super) use search::{encode, estimate};

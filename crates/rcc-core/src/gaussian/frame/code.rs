@@ -53,19 +53,22 @@ impl Models {
         }
     }
 
-    /// Reads the grade too, unless it is given.
-    pub fn read(
+    pub fn read(&mut self, range: &mut RangeDecoder, elements: usize) -> Result<Frame, Error> {
+        self.read_with(range, elements, |range| Uniform::new(GRADES).decode(range))
+    }
+
+    pub fn read_with(
         &mut self,
         range: &mut RangeDecoder,
         elements: usize,
-        given: Option<u64>,
+        read_grade: impl FnOnce(&mut RangeDecoder) -> Result<u64, rcc_entropy::Error>,
     ) -> Result<Frame, Error> {
         let narrow = |value: i64| i32::try_from(value).or(Err(Error::CORRUPT));
         let deviation_code = narrow(self.deviation_code.decode(range)?)?;
         Error::unless(DEVIATION_CODES.contains(&deviation_code))?;
         let (mut grade, mut cells) = (0, Vec::new());
         if self.centred.decode(range)? {
-            grade = given.map_or_else(|| Uniform::new(GRADES).decode(range), Ok)?;
+            grade = read_grade(range)?;
             let mut bell = bell(Uniform::new(SPREADS).decode(range)?);
             let values = (0..elements).map(|_| narrow(bell.decode(range)?));
             cells = memory::try_collect(values)?;

@@ -149,7 +149,7 @@ impl Models {
                 };
                 let has_frame = self.has_frame.decode(range)?;
                 let frame = has_frame
-                    .then(|| self.frame.read(range, elements, None))
+                    .then(|| self.frame.read(range, elements))
                     .transpose()?;
                 let schedule = self.schedule.read(range)?;
                 let code =
@@ -159,9 +159,9 @@ impl Models {
             }
             _ => return Err(Error::UnknownMethod),
         };
-        let outliers = self
-            .outliers
-            .read(range, &mut self.dither, elements, context)?;
+        let outliers = self.outliers.read(range, elements, |range, count| {
+            self.dither.read(range, count, context)
+        })?;
         Ok(Code::Layered(Layers {
             frame,
             body,

@@ -11,7 +11,7 @@ use crate::step::Context;
 use crate::{Error, stages};
 
 /// Writes the sample that [`encode`] drew.
-pub(super) fn rebuild(code: &Code, context: Context, sample: &mut [f64]) -> Result<(), Error> {
+pub(crate) fn rebuild(code: &Code, context: Context, sample: &mut [f64]) -> Result<(), Error> {
     match code {
         Code::Dither(code) => sample
             .iter_mut()
