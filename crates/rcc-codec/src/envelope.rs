@@ -27,9 +27,7 @@ pub(crate) const HEADER_BYTES: usize = 5;
 const EFFORTS: AdaptiveChoice<9> = AdaptiveChoice::new([1, 1, 1, 1, 32, 1, 1, 1, 4], 0);
 
 fn checksum(seed: u64, bytes: &[u8]) -> [u8; 2] {
-    static CRC: crc::Crc<u16, crc::Table<16>> =
-        crc::Crc::<u16, crc::Table<16>>::new(&crc::CRC_16_IBM_3740);
-    let mut digest = CRC.digest();
+    let mut digest = crate::checksums::crc16();
     digest.update(&seed.to_le_bytes());
     digest.update(bytes);
     digest.finalize().to_be_bytes()

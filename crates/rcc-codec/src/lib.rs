@@ -21,6 +21,7 @@
 
 mod batch;
 mod check;
+mod checksums;
 mod decoder;
 mod encoder;
 mod envelope;

@@ -58,7 +58,7 @@ impl Envelope {
         let Some(check) = self.check else {
             return Ok(true);
         };
-        let mut hasher = crc32fast::Hasher::new();
+        let mut hasher = crate::checksums::crc32();
         hasher.update(&seed.to_le_bytes());
         hasher.update(&[self.header]);
         hasher.update(payload);

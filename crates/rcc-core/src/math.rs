@@ -151,7 +151,7 @@ pub fn normal_quantile(p: f64) -> f64 {
 
 /// [`normal_quantile`] in place, in loops that vectorise: the centre's formula for all, and then
 /// the shoulder's for the 15% that need it.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn normal_quantiles(values: &mut [f64]) {
     for values in values.chunks_mut(256) {
         let (mut places, mut outer, mut count) = ([0u8; 256], [0.0; 256], 0);

@@ -70,7 +70,7 @@ pub fn copied<T: Copy>(items: &[T]) -> Result<Vec<T>, OutOfMemory> {
 }
 
 /// [`Iterator::collect`].
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub fn collect<T>(mut items: impl Iterator<Item = T>) -> Result<Vec<T>, OutOfMemory> {
     let (least, most) = items.size_hint();
     let mut all = with_capacity(least)?;

@@ -66,7 +66,7 @@ impl Values<'_> {
 
     /// Fills `out` with the elements from `start` on.
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn read(self, start: usize, out: &mut [f64]) {
         match self {
             Self::Scalar(value) => out.fill(value),

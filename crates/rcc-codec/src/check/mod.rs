@@ -81,7 +81,7 @@ impl Check {
         symbols: &[T],
         bytes: impl Fn(T) -> [u8; N],
     ) {
-        let (mut hasher, mut buffer) = (crc32fast::Hasher::new(), Vec::new());
+        let (mut hasher, mut buffer) = (crate::checksums::crc32(), Vec::new());
         for symbols in symbols.chunks(4096) {
             buffer.clear();
             buffer.extend(symbols.iter().map(|&symbol| bytes(symbol)));

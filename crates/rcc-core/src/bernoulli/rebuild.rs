@@ -81,7 +81,7 @@ pub(super) fn probit(probability: f64) -> f64 {
 }
 
 /// Replaces each probability with its [`probit`].
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn into_probits(values: &mut [f64]) {
     for value in values.iter_mut() {
         *value = value.clamp(EDGE, 1.0 - EDGE);

@@ -94,7 +94,7 @@ fn named(
 
 /// Turns uniform draws into Exp(1) draws, or for `logits` into Gumbel draws, roughly. Those are moved
 /// to above 0.3, where they absorb any logit so small that flushing subnormals could have changed it.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn into_noise(draws: &mut [f64], logits: bool) {
     // Two short loops overlap better than one long one.
     for draws in draws.chunks_mut(PIECE) {

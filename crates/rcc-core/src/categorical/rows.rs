@@ -102,7 +102,7 @@ impl<'a> Rows<'a> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn row(self, row: usize) -> Row<'a> {
         let first = if self.shared { 0 } else { row * self.symbols };
         let top = match self.values {
@@ -146,14 +146,14 @@ pub(super) struct Row<'a> {
 
 impl Row<'_> {
     /// Fills `out`, from symbol `start` on, with the weights or with the logits less their highest.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn read(self, start: usize, out: &mut [f64]) {
         self.merge(start, out, |weight, _| weight, |log, _| log);
     }
 
     /// Turns the `noise` of those symbols into their scores. A symbol of weight w and Exp(1) draw E
     /// scores w / E, or under logits the logarithm of that, so that no value needs converting.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn score(self, start: usize, noise: &mut [f64]) {
         self.merge(
             start,

@@ -125,7 +125,7 @@ pub(super) fn lengths(
 }
 
 /// Refuses a bad element in `range`, and gives the range's KL in bits.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn elements(
     q: Option<Gaussian>,
     p: Gaussian,
@@ -161,7 +161,7 @@ fn kl_nats(shifts: &mut [f64], scales: &mut [f64]) -> f64 {
 }
 
 /// Folds by halves, which vectorises and has the same order everywhere.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn reduce(mut values: &mut [f64], combine: impl Fn(f64, f64) -> f64) -> f64 {
     while values.len() > 1 {
         let (kept, folded) = values.split_at_mut(values.len().div_ceil(2));

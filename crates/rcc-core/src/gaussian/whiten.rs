@@ -71,7 +71,7 @@ impl Chunk {
         stds: [0.0; CHUNK],
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn load(&mut self, gaussian: Gaussian, start: usize, end: usize) -> &Self {
         self.length = CHUNK.min(end - start);
         gaussian.mean.read(start, &mut self.means[..self.length]);
@@ -97,7 +97,7 @@ impl Chunk {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn whiten(&self, prior: &Self, shifts: &mut [f64], scales: &mut [f64]) {
         for ((shift, scale), element) in shifts.iter_mut().zip(scales).zip(self.against(prior)) {
             (*shift, *scale) = element.whitened();
@@ -106,7 +106,7 @@ impl Chunk {
 }
 
 /// The shifts and the scales of a valid range.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn whiten(
     q: Gaussian,
     p: Gaussian,
@@ -128,7 +128,7 @@ pub(super) fn whiten(
 }
 
 /// Takes a whitened sample of the elements from `start` on back to the caller's coordinates.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn colour(prior: Gaussian, start: usize, sample: &mut [f64]) {
     let (mut chunk, end) = (Chunk::EMPTY, start + sample.len());
     for (start, sample) in (start..).step_by(CHUNK).zip(sample.chunks_mut(CHUNK)) {
