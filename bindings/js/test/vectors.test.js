@@ -1,0 +1,137 @@
+// Every file of vectors, as vectors/README.md describes them.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { Decoder, Encoder, EndedError, init, MessageError } from "rcc-codec";
+
+await init();
+
+const FOLDER = new URL("../../../vectors/", import.meta.url);
+const read = (name) => readFileSync(new URL(name, FOLDER), "utf8");
+const PINS = read("encoder.txt").split("\n");
+const sha256 = (array = new Uint8Array()) => createHash("sha256").update(array).digest("hex");
+const number = (text) => Number(text.replace("inf", "Infinity"));
+const optional = (text, parse) => (text === undefined ? undefined : parse(text));
+
+function parse(paragraph) {
+  const lines = paragraph.split("\n").filter((line) => line && !/^(#|fields)/.test(line));
+  const [head, ...steps] = lines.map((line) => {
+    const [word, ...pairs] = line.split(" ");
+    return { ...Object.fromEntries(pairs.map((pair) => pair.split("="))), word };
+  });
+  const data = Buffer.from(steps.pop().hex, "hex");
+  return { ...head, steps, data, options: { seed: BigInt(head.seed), check: head.check === "on" } };
+}
+
+function array(line, key, each = 1) {
+  if (!(key in line)) return undefined;
+  const items = line[key].split(",").flatMap((part) => {
+    const [item, count = 1] = part.split("*");
+    return Array(Number(count)).fill(item.split("~").map(number));
+  });
+  const length = each * (line.elements ?? line.rows * line.symbols);
+  return (line.precision === "single" ? Float32Array : Float64Array).from({ length }, (_, i) => {
+    const [low, high, k] = items[i % items.length];
+    if (high === undefined) return low;
+    return low + (high - low) * (((((i + k) % 65521) ** 2 * 40503) % 65521) / 65521);
+  });
+}
+
+/** Runs a line through an encoder or a decoder, and gives the hash of its sample. */
+function run(coder, line) {
+  const { word, method } = line;
+  const [q, p, tolerance] = [array(line, "q"), array(line, "p"), optional(line.tolerance, number)];
+  const count = Number(line.elements ?? line.rows);
+  switch (word) {
+    case "gaussian": {
+      const keys = ["q_mean", "q_std", "p_mean", "p_std"];
+      const [qMean, qStd, pMean, pStd] = keys.map((key) => array(line, key));
+      const bits = optional(line.bits, Number);
+      return sha256(coder.gaussian({ qMean, qStd, pMean, pStd, bits, count }));
+    }
+    case "correlated": {
+      const size = Number(line.size);
+      const [qMean, qScale, pMean] = ["q_mean", "q_scale", "p_mean"].map((key) => array(line, key));
+      const [qBasis, pRoot] = ["q_basis", "p_root"].map((key) => array(line, key, size));
+      return sha256(coder.step(word, { qMean, qBasis, qScale, pMean, pRoot, size }, count));
+    }
+    case "bernoulli":
+      return sha256(coder.bernoulli({ q, p, tolerance, count }));
+    case "categorical": {
+      const [symbols, logits] = [Number(line.symbols), line.logits === "on"];
+      return sha256(coder.categorical({ q, p, symbols, logits, method, tolerance, count }));
+    }
+    case "index":
+    case "uniform": {
+      const [index, count] = [line.value, line.count].map((text) => optional(text, BigInt));
+      if (coder instanceof Decoder) return sha256(BigUint64Array.of(coder.index(count)));
+      coder.index(index, count);
+      return sha256(BigUint64Array.of(index));
+    }
+    default:
+      assert.match(word, /^(checkpoint|flush)$/);
+      coder[word]();
+      return sha256();
+  }
+}
+
+function decode({ steps, data, options }) {
+  const decoder = new Decoder(data, options);
+  const hashes = steps.map((line) => run(decoder, line));
+  assert.equal(decoder.finish(), data.length);
+  return hashes;
+}
+
+function decodeByteByByte({ steps, data, options }) {
+  const decoder = new Decoder(new Uint8Array(), { ...options, partial: true });
+  let fed = 0;
+  const hashes = [];
+  while (hashes.length < steps.length) {
+    try {
+      hashes.push(run(decoder, steps[hashes.length]));
+    } catch (error) {
+      if (!(error instanceof EndedError) || fed === data.length) throw error;
+      decoder.feed(data.subarray(fed, ++fed));
+    }
+  }
+  return hashes;
+}
+
+function encode(vector) {
+  const { name, method, effort, options, steps } = vector;
+  const encoder = new Encoder({ ...options, method, effort: Number(effort) });
+  const hashes = steps.map((line) => run(encoder, line));
+  const data = encoder.finish();
+  assert.ok(PINS.includes(`${name} ${sha256(data).slice(0, 16)}`), `${name} encodes differently`);
+  assert.deepEqual(decode({ ...vector, data }), hashes, name);
+}
+
+const CLASSES = { version: "VersionError", steps: "StepsError", method: "StepsError" };
+let encoded = 0;
+
+for (const version of readdirSync(FOLDER).filter((name) => /^v\d+$/.test(name))) {
+  for (const file of readdirSync(new URL(version, FOLDER))) {
+    test(`${version}/${file}`, () => {
+      for (const vector of read(`${version}/${file}`).trim().split("\n\n").map(parse)) {
+        if (file === "refused.txt") {
+          const name = CLASSES[vector.reason] ?? MessageError.name;
+          assert.throws(() => decode(vector), { name }, vector.name);
+          continue;
+        }
+        const recorded = vector.steps.map((line) => line.sha256);
+        assert.deepEqual(decode(vector), recorded, vector.name);
+        if (file === "streams.txt") assert.deepEqual(decodeByteByByte(vector), recorded);
+        if (version !== "v1" && file !== "decoded.txt") {
+          encode(vector);
+          encoded++;
+        }
+      }
+    });
+  }
+}
+
+test("every line of encoder.txt was met", () => {
+  assert.equal(encoded, PINS.filter((line) => /^[^#]/.test(line)).length);
+});
