@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from math import ldexp
+from math import floor, ldexp
 from operator import add
 
 from coder import Coder
-from models import AdaptiveBit, AdaptiveChoice, AdaptiveInteger, rare
+from models import AdaptiveBit, AdaptiveChoice
 from portable import normal_quantile
 from streams import Hashed, Purpose, Tile, runs
 from trellis import Trellis
@@ -24,7 +24,6 @@ class Bits:
         self.ANY = [AdaptiveBit(coder, 0, 0), AdaptiveBit(coder, 7, 0)]
         self.FLIP = [AdaptiveBit(coder, 0, 0), AdaptiveBit(coder, 0, 0)]
         self.NEW_LEVEL = AdaptiveBit(coder, 3, 0)
-        self.UNKNOWNS = rare(coder, AdaptiveInteger(coder))
         self.coder, self.trellis = coder, Trellis(coder, effort)
         self.level, self.t = 89, 0.0
 
@@ -51,7 +50,9 @@ class Bits:
                 for i in stretch:
                     bit[i] ^= self.FLIP[k]()
         if self.t > 0:
-            y = [self.coder.raw(1) for _ in range(self.UNKNOWNS())]
+            y = []
+            while self.coder.choice([2048, 1 + floor(2048 * (min(4 * self.t, 1) * len(p)))]):
+                y.append(self.coder.raw(1))
             for i, chance in enumerate(p):
                 if test(i, chance - self.t) != test(i, chance + self.t):
                     bit[i] = lookup(tile, y, i)

@@ -2,7 +2,7 @@
 
 use rcc_entropy::{AdaptiveBit, AdaptiveChoice, Model, RangeDecoder, RangeEncoder};
 
-use super::ties::{Lookup, LookupModel, Tolerance};
+use super::ties::{Lookup, Tolerance};
 use crate::stages::{self, Finish, Share};
 use crate::step::Context;
 use crate::{Error, memory};
@@ -42,7 +42,6 @@ pub(super) struct Models {
     codewords: stages::Models,
     /// Of tiles without stages, and of the others.
     flips: [Flips; 2],
-    lookup: LookupModel,
     /// That of the present step.
     pub tolerance: Tolerance,
 }
@@ -56,7 +55,6 @@ impl Default for Models {
                 any: AdaptiveBit::new(clean, 0),
                 flip: AdaptiveBit::default(),
             }),
-            lookup: LookupModel::default(),
             tolerance: Tolerance::default(),
         }
     }
@@ -71,8 +69,8 @@ impl Models {
             self.codewords.write(range, code);
         }
         self.flips[usize::from(count > 0)].write(range, &code.flips);
-        if let Some((_, lookup)) = &code.ties {
-            self.lookup.write(range, lookup);
+        if let Some((tolerance, lookup)) = &code.ties {
+            lookup.write(range, tolerance.ties(code.flips.len()));
         }
     }
 
@@ -87,7 +85,8 @@ impl Models {
             || (self.codewords).read(range, shares(count), Finish::Faithful, elements, context);
         let stages = (count > 0).then(read).transpose()?;
         let flips = self.flips[usize::from(count > 0)].read(range, elements)?;
-        let lookup = (!self.tolerance.is_zero()).then(|| self.lookup.read(range));
+        let lookup =
+            (!self.tolerance.is_zero()).then(|| Lookup::read(range, self.tolerance.ties(elements)));
         let ties = lookup.transpose()?.map(|lookup| (self.tolerance, lookup));
         Ok(Code {
             stages,

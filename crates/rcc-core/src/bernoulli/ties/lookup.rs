@@ -4,7 +4,7 @@
 //! An equation spans 128 neighbouring unknowns, so that solving takes linear time. This is the ribbon
 //! retrieval of Dietzfelbinger and Walzer.
 
-use rcc_entropy::{AdaptiveInteger, Model as _, RangeDecoder, RangeEncoder, Rare, Uniform};
+use rcc_entropy::{Model, RangeDecoder, RangeEncoder, Uniform, Weighted};
 
 use crate::random::{Hashed, Key, Purpose};
 use crate::{Error, memory};
@@ -87,26 +87,27 @@ impl Lookup {
             });
         }
     }
-}
 
-/// The code of a lookup: its length, and its bits.
-#[derive(Clone, Debug, Default)]
-pub struct Model(Rare<AdaptiveInteger>);
-
-impl Model {
-    pub fn write(&mut self, range: &mut RangeEncoder, lookup: &Lookup) {
-        self.0.encode(range, lookup.0.len() as u64);
-        for &bit in &lookup.0 {
+    /// Writes the unknowns, each after a flag that there is one more. Both sides expect `mean` of them.
+    pub fn write(&self, range: &mut RangeEncoder, mean: f64) {
+        let odds = odds_of_more(mean);
+        for &bit in &self.0 {
+            Weighted(&odds).encode(range, 1);
             Uniform::bits(1).encode(range, bit.into());
         }
+        Weighted(&odds).encode(range, 0);
     }
 
-    pub fn read(&mut self, range: &mut RangeDecoder) -> Result<Lookup, Error> {
-        // A false length runs out of data before it takes much memory.
-        let mut bits = Vec::new();
-        for _ in 0..self.0.decode(range)? {
+    pub fn read(range: &mut RangeDecoder, mean: f64) -> Result<Self, Error> {
+        let (odds, mut bits) = (odds_of_more(mean), Vec::new());
+        while Weighted(&odds).decode(range)? == 1 {
             memory::push(&mut bits, Uniform::bits(1).decode(range)? == 1)?;
         }
-        Ok(Lookup(bits))
+        Ok(Self(bits))
     }
+}
+
+/// Those of a geometric law, whose `mean` is at most 2^20.
+fn odds_of_more(mean: f64) -> [u32; 2] {
+    [2048, 1 + (2048.0 * mean) as u32]
 }

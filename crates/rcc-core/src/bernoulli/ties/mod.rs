@@ -14,7 +14,7 @@ use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::step::Context;
 use crate::{Error, Values, math, memory};
-pub(super) use lookup::{Lookup, Model as LookupModel};
+pub(super) use lookup::Lookup;
 
 /// Room for the rounding of probabilities and their quantiles.
 const SAFETY: f64 = 1.001;
@@ -39,6 +39,11 @@ impl Tolerance {
             0 => 0.0,
             level => f64::from(8 + level % 8) * math::pow2(i32::from(level / 8) - 34),
         }
+    }
+
+    /// About how many of `elements` are within [reach](Self::reach) of a tie.
+    pub fn ties(self, elements: usize) -> f64 {
+        (4.0 * self.value()).min(1.0) * elements as f64
     }
 
     /// How near to a tie an element must be for the encoder to put it in the lookup.
