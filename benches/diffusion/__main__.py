@@ -24,8 +24,8 @@ import rcc
 GOALS = 24, 28
 DENSITY = 1.5
 """The example's steps a level of quality."""
-DIFFC_DENSITIES = 1, 1.5, 3
-ATOMS = 16, 8, 4, 2, 1
+DIFFC_DENSITIES = 1.5, 3
+ATOMS = 16, 8, 4, 1
 
 
 def load() -> race.Denoiser:

@@ -89,6 +89,12 @@ def test_a_size_is_kept_around_the_tags_of_a_long_message():
         assert size - 10 <= len(encode(x0, sigmas=sigmas, max_bytes=size).data) <= size
 
 
+def test_the_last_few_bytes_never_lose_a_large_array():
+    x0, sigmas = np.random.default_rng(1).normal(size=1 << 18), [300, 299.9, 50]
+    for size in range(11, 20):
+        assert len(encode(x0, sigmas=sigmas, max_bytes=size).data) <= size
+
+
 def test_a_target_error_stops_at_the_first_step_that_has_it():
     steps = list(diffusion.encode_steps(X0, denoise, SIGMAS, 7))
     sent = encode(max_error=0.1)
@@ -206,6 +212,7 @@ def test_the_model_sees_the_dtype_of_x0_on_both_sides_and_may_work_in_place(dtyp
         ({"denoise": lambda x, sigma: x[0]}, "gave the shape"),
         ({"denoise": lambda x, sigma: x * np.inf}, "denoise.*infinite"),
         ({"max_bytes": 7}, "no room"),
+        ({"max_bytes": 1, "weights": 1}, "no room"),
         ({"max_error": -1}, "0 or more"),
         ({"weights": [1, 2, 3]}, "has shape"),
         ({"weights": 0}, "not all 0"),

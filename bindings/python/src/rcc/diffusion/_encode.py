@@ -31,8 +31,9 @@ from ._process import (
 )
 from ._steering import PLENTY, Budgets, gains, next_stride, share_for, step_kl_bits
 
-RESERVE = 40
+RESERVE = 48
 """The fewest bits that are worth another step."""
+END_BITS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ def encode_steps(
         before, aim = writer.encoder.bits, target - process.estimate
         if importance is not None:
             # Where will it end, if steps keep their size, and the error falls with the noise?
-            steps_left = writer.stride * (most_bits - before) // max(step_bits, 1)
+            steps_left = writer.stride * max(most_bits - before, 0) // max(step_bits, 1)
             last_sigma = levels[min(steps_left, len(levels) - 1)]
             if process.steps and goal:
                 # What is left to the model doubles its error, and the goal must allow for that.
@@ -154,8 +155,7 @@ class _Writer:
 
     def step(self, process: Process, aim: Array, ahead: list[float]) -> tuple[Array, float] | None:
         """Sends a step, and gives its sample and sigma, unless none fits."""
-        room = self._most_bits - self.encoder.bits
-        if room < (RESERVE if process.steps else RESERVE // 2):
+        if process.steps and self._most_bits - self.encoder.bits < RESERVE:
             return None
         stride = next_stride(aim, process.sigma, ahead, self.stride)
         if stride != self.stride:
@@ -163,6 +163,7 @@ class _Writer:
             self.encoder.index(stride - 1)
         self.stride, sigma = stride, ahead[stride - 1]
         kl_bits = step_kl_bits(aim, process.sigma, sigma)
+        room = self._most_bits - self.encoder.bits
         # A step may come with a tag of the check, or cost more than its KL foretells.
         for spare in 0, 24, room // 2:
             # A budget holds a step that goes a little too far. Nothing holds a faithful one.
@@ -176,14 +177,18 @@ class _Writer:
                 trial.index(number, len(SHARES))
                 end = process.part_way(sigma, SHARES[number])
             # The end of a message may take two bits more after one step than after another.
-            bits = self._most_bits - trial.bits - 2 - spare - (0 if self.ended else RESERVE // 2)
+            bits = self._most_bits - trial.bits - 2 - spare - (0 if self.ended else END_BITS)
             mean, std, pull = process.prior(end)
             if self._budgets is None:
                 sample = trial.gaussian(mean + pull * aim, std, mean, std)
-            elif bits >= 8:
-                sample = self._budgets.send(trial, pull * aim, mean, std, bits, fill=self.ended)
             else:
-                break
+                try:
+                    sample = self._budgets.send(trial, pull * aim, mean, std, bits, self.ended)
+                except ArgumentError:
+                    # The least budget grows with the array, and only the step knows it.
+                    if bits > RESERVE:
+                        raise
+                    break
             whole = copy.copy(trial)
             if not self.ended:
                 whole.index(END)
