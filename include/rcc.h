@@ -94,6 +94,11 @@
 #define RCC_METHOD_ORC 3
 
 /**
+ * Gaussian method: steered stages with a proof, or dither if shorter. Exact and near KL, but slow.
+ */
+#define RCC_METHOD_EXACT 4
+
+/**
  * Categorical method: the Poisson functional representation without a search. Exact and fastest.
  */
 #define RCC_CATEGORICAL_AUTO 100

@@ -62,11 +62,7 @@ class Code:
         return linear * (1 + linear / (2 * self.N))
 
     def codeword(self, length: int, radius: float, rounds: int) -> Scaled:
-        bits = []
-        for start in range(0, length, 32):
-            size = min(32, length - start)
-            w = self.stage.coder.raw(size)
-            bits += [(w >> b) & 1 for b in range(size)]
+        bits = path(self.stage.coder, length)
         word = rotate(self.entries(bits), self.stage.rotation, rounds)
         return radius / (self.N * sqrt(self.N ** (rounds - 2) * self.covered(length))), word
 
@@ -92,6 +88,15 @@ class Code:
                 fill(window, self.covered(t), self.covered(t + 1))
         fill(2 * window, 0, self.covered(self.lead))
         return word
+
+
+def path(coder: Coder, length: int) -> list[int]:
+    bits = []
+    for start in range(0, length, 32):
+        size = min(32, length - start)
+        w = coder.raw(size)
+        bits += [(w >> b) & 1 for b in range(size)]
+    return bits
 
 
 def rotate(word: Sequence[float], s: Stream, rounds: int) -> Sequence[float]:

@@ -5,12 +5,13 @@ from math import ldexp
 import orc
 from blocks import Blocks
 from coder import Coder, require
+from exact import Exact
 from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, bell, open_choice, rare
 from portable import half_octaves
 from streams import Purpose, Tile
 from trellis import Schedule, Trellis
 
-BLOCKS, FAITHFUL, NEAR, DITHERED, ORC = KINDS = 0, 1, 2, 3, 5
+BLOCKS, FAITHFUL, NEAR, DITHERED, EXACT, ORC = KINDS = range(6)
 
 # W, H0 and H1 for each grade.
 GRADES = [(3.25, 0, 0), (3.625, 5, 2), (3.75, 19, 4), (3.75, 67, 20), (3.875, 333, 242)]
@@ -23,6 +24,7 @@ class Tiles:
         self.coder, self.effort = coder, effort
         self.blocks = Blocks(coder, effort)
         self.trellis = Trellis(coder, effort)
+        self.exact = Exact(coder, effort)
         self.SMALL_KIND = open_choice(coder, [24, 3, 2, 2, 1], 32)
         self.LARGE_KIND = open_choice(coder, [4, 18, 7, 2, 1], 32)
         self.CENTRED = AdaptiveBit(coder, 0, 0)
@@ -50,7 +52,10 @@ class Tiles:
         else:
             if self.HAS_FRAME():
                 frame = self.frame(n)
-            x = self.stages(tile, n, self.schedule(), kind == FAITHFUL)
+            if kind == EXACT:
+                x = self.exact.stages(tile, n, self.schedule())
+            else:
+                x = self.stages(tile, n, self.schedule(), kind == FAITHFUL)
         positions = []
         position = -1
         for _ in range(self.OUTLIER_COUNT()):

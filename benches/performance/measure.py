@@ -69,7 +69,7 @@ def methods(workloads: list[Workload]) -> Iterator[str]:
     yield "| --- | --- | --- | --- | --- | --- | --- |"
     for workload in workloads:
         shift, scale = workload.shift, workload.scale
-        for method in ("auto", "trellis", "dither", "orc"):
+        for method in ("auto", "trellis", "dither", "exact", "orc"):
             result = run(workload, 3, method)
             yield (
                 f"| {workload.name if method == 'auto' else ''} | `{method}` "

@@ -132,6 +132,7 @@ impl<'a> Input<'a> {
     pub fn elements(&mut self, options: Options) -> usize {
         let most = match options.method {
             Method::Orc => 24,
+            Method::Exact => 1024 >> options.effort,
             _ => 2048 >> options.effort,
         };
         let most = self.pick(&[4, most / 4, most]);

@@ -107,6 +107,7 @@ int main(int argc, char **argv) {
         [RCC_METHOD_TRELLIS] = "trellis.rcc",
         [RCC_METHOD_DITHER] = "dither.rcc",
         [RCC_METHOD_ORC] = "orc.rcc",
+        [RCC_METHOD_EXACT] = "exact.rcc",
     };
     static uint8_t message[CAPACITY];
     bool writing = argc > 1 && strcmp(argv[1], "write") == 0;

@@ -43,7 +43,7 @@ function read(data) {
 }
 
 await init();
-for (const method of ["auto", "trellis", "dither", "orc"]) {
+for (const method of ["auto", "trellis", "dither", "orc", "exact"]) {
   if (process.argv[2] === "write") writeFileSync(`${method}.rcc`, write(method));
   else read(readFileSync(`${method}.rcc`));
 }

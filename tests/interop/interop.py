@@ -48,7 +48,7 @@ def read(message):
     decoder.finish()
 
 
-for method in ("auto", "trellis", "dither", "orc"):
+for method in ("auto", "trellis", "dither", "orc", "exact"):
     file = Path(f"{method}.rcc")
     if sys.argv[1] == "write":
         file.write_bytes(write(method))

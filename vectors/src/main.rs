@@ -9,8 +9,9 @@ use rcc_core::simd::Tier;
 use text::Vector;
 
 /// The messages that have their targets, by file.
-const ENCODED: [(&str, &str); 7] = [
+const ENCODED: [(&str, &str); 8] = [
     ("v3/gaussian.txt", include_str!("../v3/gaussian.txt")),
+    ("v3/exact.txt", include_str!("../v3/exact.txt")),
     ("v3/bernoulli.txt", include_str!("../v3/bernoulli.txt")),
     ("v3/correlated.txt", include_str!("../v3/correlated.txt")),
     ("v3/streams.txt", include_str!("../v3/streams.txt")),

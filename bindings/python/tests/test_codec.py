@@ -11,7 +11,7 @@ RNG = np.random.default_rng(0)
 MEANS = RNG.normal(size=(4, 500))
 
 
-@pytest.mark.parametrize("method", ["auto", "trellis", "dither", "orc"])
+@pytest.mark.parametrize("method", ["auto", "trellis", "dither", "orc", "exact"])
 def test_the_decoder_gets_the_encoders_sample(method):
     sent = rcc.encode_gaussian(MEANS, 0.5, seed=7, method=method, effort=1)
     got = rcc.decode_gaussian(sent.data, seed=7, shape=MEANS.shape)

@@ -14,6 +14,7 @@ import pytest
         "docs/python.md",
         "docs/diffusion.md",
         "docs/dysc.md",
+        "docs/exact.md",
         "docs/privacy.md",
         "docs/streams.md",
         "docs/tokens.md",

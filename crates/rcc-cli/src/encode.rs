@@ -26,7 +26,7 @@ pub struct Encoding {
     /// An .npz or .safetensors file with q_mean, q_std, and optionally p_mean (0) and p_std (1)
     #[arg(value_name = "IN.npz")]
     input: PathBuf,
-    /// auto, trellis, dither or orc
+    /// auto, trellis, dither, exact or orc
     #[arg(long, value_name = "M", default_value_t = Options::default().method)]
     method: Method,
     /// 1 to 9; each level doubles the search

@@ -246,6 +246,19 @@ fn dither_is_faithful() {
 }
 
 #[test]
+fn exact_is_faithful() {
+    for (case, seeds) in small_cases() {
+        check(&case, seeds, using(Method::Exact));
+    }
+    // The lowest effort is the quickest, and has the poorest search.
+    let mut options = using(Method::Exact);
+    options.effort = 1;
+    for (case, seeds) in large_cases() {
+        check(&case, seeds.div_ceil(4), options);
+    }
+}
+
+#[test]
 fn every_effort_is_faithful_and_more_effort_is_shorter() {
     for case in [Case::mixed(1000), sharp(1000)] {
         let sizes = [(1, 40), (4, 20), (7, 10), (9, 3)].map(|(effort, seeds)| {

@@ -314,7 +314,7 @@ proptest! {
     fn extreme_targets_round_trip_and_land_on_the_target(
         kinds in prop::collection::vec(extreme_element(), 1..6),
         size in 1..600usize,
-        method in prop::sample::select(&Method::ALL[..3]),
+        method in prop::sample::select(&[Method::Auto, Method::Trellis, Method::Dither, Method::Exact]),
         effort in 1..=6u32,
     ) {
         let case = Case::new("extreme", size, |i, _| kinds[i.trailing_zeros() as usize % kinds.len()]);

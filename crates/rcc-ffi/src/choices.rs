@@ -19,12 +19,15 @@ pub const RCC_METHOD_TRELLIS: u32 = 1;
 pub const RCC_METHOD_DITHER: u32 = 2;
 /// Gaussian method: ordered random coding in blocks. Biased and slow.
 pub const RCC_METHOD_ORC: u32 = 3;
+/// Gaussian method: steered stages with a proof, or dither if shorter. Exact and near KL, but slow.
+pub const RCC_METHOD_EXACT: u32 = 4;
 
 pub(crate) const METHODS: Choices<Method> = Choices(&[
     (RCC_METHOD_AUTO, Method::Auto),
     (RCC_METHOD_TRELLIS, Method::Trellis),
     (RCC_METHOD_DITHER, Method::Dither),
     (RCC_METHOD_ORC, Method::Orc),
+    (RCC_METHOD_EXACT, Method::Exact),
 ]);
 
 /// Categorical method: the Poisson functional representation without a search. Exact and fastest.

@@ -259,6 +259,7 @@ static void names(void) {
     NAMED("METHOD", "trellis", RCC_METHOD_TRELLIS);
     NAMED("METHOD", "dither", RCC_METHOD_DITHER);
     NAMED("METHOD", "orc", RCC_METHOD_ORC);
+    NAMED("METHOD", "exact", RCC_METHOD_EXACT);
     NAMED("CATEGORICAL", "auto", RCC_CATEGORICAL_AUTO);
     NAMED("CATEGORICAL", "rs", RCC_CATEGORICAL_RS);
     NAMED("CATEGORICAL", "greedy", RCC_CATEGORICAL_GREEDY);
@@ -386,7 +387,7 @@ static void batches(void) {
 
 int main(void) {
     versions();
-    for (uint32_t method = RCC_METHOD_AUTO; method <= RCC_METHOD_ORC; method++) one_step(method);
+    for (uint32_t method = RCC_METHOD_AUTO; method <= RCC_METHOD_EXACT; method++) one_step(method);
     chains_back_to_back();
     copies();
     tokens();

@@ -41,7 +41,7 @@ static void options(void) {
     IS_NULL(rcc_options_set_check, NULL, 0);
     IS_NULL(rcc_options_set_any_prior, NULL, 0);
     IS_NULL(rcc_options_set_partial, NULL, 0);
-    REFUSES("method is 4", rcc_options_set_method, it, 4);
+    REFUSES("method is 5", rcc_options_set_method, it, 5);
     REFUSES("effort is 0", rcc_options_set_effort, it, 0);
     REFUSES("effort is 10", rcc_options_set_effort, it, 10);
     IS_NULL(rcc_constant, "METHOD", NULL, words);

@@ -46,7 +46,8 @@ class Encoder(Coder):
         seed: Required, and the decoder needs it too: an integer from 0 to 2**64 - 1, or a tuple of
             them such as `(round, client)`. Messages that share a seed have correlated samples.
         method: How Gaussian steps are sent. "trellis" is faithful and near KL; "dither" is exact
-            and longer; "auto" takes the cheaper of the two; "orc" is biased and slow.
+            and longer; "auto" takes the cheaper of the two; "exact" is exact and near KL, but
+            slow; "orc" is biased and slow.
         effort: From 1 to 9. Each level doubles the search, for a slightly shorter message.
         threads: The most threads to use, or None for one on each core. No result depends on it.
         check: Whether to add five bytes that catch damage, and a wrong seed, step or prior.
@@ -73,7 +74,7 @@ class Encoder(Coder):
         handle = Handle(library.rcc_encoder_new, library.rcc_encoder_free, settings, seed)
         self._loan = Loan(self._name, handle)
         # So many elements take a few tenths of a second at worst.
-        elements = (1 << 14 if method == "orc" else 1 << 21) >> int(effort)
+        elements = (1 << 14 if method in ("orc", "exact") else 1 << 21) >> int(effort)
         self._quick_elements = min(QUICK_ELEMENTS, elements)
 
     @property

@@ -8,7 +8,7 @@ use crate::files::{MEANS, floats, npz, target};
 #[test]
 fn the_files_are_the_librarys_message_and_sample() {
     let folder = Folder::with_target();
-    for (method, check) in Method::ALL.into_iter().zip([true, false, true, true]) {
+    for (method, check) in Method::ALL.into_iter().zip([true, false, true, true, true]) {
         let options = Options {
             method,
             effort: 2,

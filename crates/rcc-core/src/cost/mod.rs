@@ -78,6 +78,12 @@ pub fn aimed_bits(along: f64, path: f64) -> f64 {
     coded_part(along) * (path + AIM + libm::log2(1.0 + along)) + TILE
 }
 
+/// The bits of exact stages whose plan would take the trellis so many. Each bit of their paths governs a
+/// `section` of columns. `cargo test -p rcc-codec --test exact` compares this with messages.
+pub fn exact_bits(trellis: f64, section: usize) -> f64 {
+    trellis * (1.0 + 1.2 / section as f64) + 8.0
+}
+
 /// J stages can follow only the linear part of a bit's probability. They take the part
 /// `BIT_LOSS / (J + 2)` more than the KL, and `RARE_LOSS[0] / J + RARE_LOSS[1] / J²` more for each unit of
 /// the square of the prior's probit.

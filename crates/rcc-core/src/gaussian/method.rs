@@ -19,11 +19,20 @@ pub enum Method {
     Dither,
     /// Ordered random coding in blocks, with hybrid coding for sharp elements. Biased and slow.
     Orc,
+    /// Steered stages with a proof, or `Dither` where that is expected to be shorter. Exact and near KL,
+    /// but far slower than either.
+    Exact,
 }
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 4] = [Self::Auto, Self::Trellis, Self::Dither, Self::Orc];
+    pub const ALL: [Self; 5] = [
+        Self::Auto,
+        Self::Trellis,
+        Self::Dither,
+        Self::Orc,
+        Self::Exact,
+    ];
 
     /// The name that [`FromStr`] takes.
     pub fn name(self) -> &'static str {
@@ -32,6 +41,7 @@ impl Method {
             Self::Trellis => "trellis",
             Self::Dither => "dither",
             Self::Orc => "orc",
+            Self::Exact => "exact",
         }
     }
 }

@@ -8,6 +8,7 @@ mod code;
 pub mod correlated;
 pub(crate) mod dither;
 mod divergence;
+mod exact;
 pub(crate) mod frame;
 mod group;
 mod method;

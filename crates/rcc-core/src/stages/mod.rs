@@ -28,9 +28,12 @@ mod search;
 mod single;
 
 pub(crate) use books::path_bits;
-pub(crate) use code::{Code, Codeword, Finish, Label, Models, ScheduleModels, read_path};
+pub(crate) use code::{
+    Code, Codeword, Finish, Forecaster, Label, Models, Near, Reading, ScheduleModels, read_path,
+    write_path,
+};
 pub(crate) use codebook::coordinates;
 pub(crate) use rebuild::rebuild;
 pub(crate) use schedule::{Schedule, Share};
-pub(crate) use search::{Drift, Straight, steer};
+pub(crate) use search::{Drift, Goal, SECTION_DEVIATION, Straight, round, steer};
 pub(crate) use single::Single;

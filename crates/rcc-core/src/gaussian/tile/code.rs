@@ -5,7 +5,7 @@ use rcc_entropy::{AdaptiveBit, Model, OpenChoice, RangeDecoder, RangeEncoder};
 use crate::Error;
 use crate::gaussian::frame::{self, Frame};
 use crate::gaussian::outliers::{self, Outliers};
-use crate::gaussian::{blocks, dither, orc};
+use crate::gaussian::{blocks, dither, exact, orc};
 use crate::stages::{self, Finish, Schedule, ScheduleModels};
 use crate::step::Context;
 
@@ -18,7 +18,7 @@ pub(crate) enum Code {
 
 /// The body sends every element, and dithered values then replace the outliers.
 pub(crate) struct Layers {
-    /// The prior of all that follows, if it is not N(0, I). Only a trellis has one.
+    /// The prior of all that follows, if it is not N(0, I). Only stages have one.
     pub frame: Option<Frame>,
     pub body: Body,
     pub outliers: Outliers,
@@ -27,6 +27,7 @@ pub(crate) struct Layers {
 pub(crate) enum Body {
     Blocks(blocks::Code),
     Trellis(Schedule, Finish, stages::Code),
+    Exact(Schedule, exact::Code),
 }
 
 impl From<Body> for Code {
@@ -43,6 +44,7 @@ const BLOCKS: u64 = 0;
 const FAITHFUL_TRELLIS: u64 = 1;
 const NEAR_TRELLIS: u64 = 2;
 const DITHER: u64 = 3;
+const EXACT: u64 = 4;
 const ORC: u64 = 5;
 
 /// The most elements of a tile whose kind is expected to be blocks.
@@ -56,6 +58,7 @@ pub(crate) struct Models {
     frame: frame::Models,
     schedule: ScheduleModels,
     trellis: stages::Models,
+    exact: exact::Models,
     blocks: blocks::Models,
     outliers: outliers::Models,
     dither: dither::Models,
@@ -69,6 +72,7 @@ impl Default for Models {
             frame: frame::Models::default(),
             schedule: ScheduleModels::default(),
             trellis: stages::Models::default(),
+            exact: exact::Models::default(),
             blocks: blocks::Models::default(),
             outliers: outliers::Models::default(),
             dither: dither::Models::default(),
@@ -102,24 +106,34 @@ impl Models {
                 self.blocks.write(range, code, context.effort);
             }
             Body::Trellis(schedule, finish, code) => {
+                let is_faithful = *finish == Finish::Faithful;
                 kinds.encode(
                     range,
-                    if *finish == Finish::Faithful {
+                    if is_faithful {
                         FAITHFUL_TRELLIS
                     } else {
                         NEAR_TRELLIS
                     },
                 );
-                self.has_frame.encode(range, layers.frame.is_some());
-                if let Some(frame) = &layers.frame {
-                    self.frame.write(range, frame);
-                }
-                self.schedule.write(range, schedule);
+                self.write_plan(range, layers.frame.as_ref(), schedule);
                 self.trellis.write(range, code);
+            }
+            Body::Exact(schedule, code) => {
+                kinds.encode(range, EXACT);
+                self.write_plan(range, layers.frame.as_ref(), schedule);
+                self.exact.write(range, code);
             }
         }
         self.outliers
             .write(range, &mut self.dither, &layers.outliers);
+    }
+
+    fn write_plan(&mut self, range: &mut RangeEncoder, frame: Option<&Frame>, schedule: &Schedule) {
+        self.has_frame.encode(range, frame.is_some());
+        if let Some(frame) = frame {
+            self.frame.write(range, frame);
+        }
+        self.schedule.write(range, schedule);
     }
 
     pub fn read(
@@ -141,21 +155,27 @@ impl Models {
                 None,
                 Body::Blocks(self.blocks.read(range, elements, context.effort)?),
             ),
-            FAITHFUL_TRELLIS | NEAR_TRELLIS => {
-                let finish = if kind == FAITHFUL_TRELLIS {
-                    Finish::Faithful
-                } else {
-                    Finish::Near
-                };
+            FAITHFUL_TRELLIS | NEAR_TRELLIS | EXACT => {
                 let has_frame = self.has_frame.decode(range)?;
                 let frame = has_frame
                     .then(|| self.frame.read(range, elements))
                     .transpose()?;
                 let schedule = self.schedule.read(range)?;
-                let code =
-                    self.trellis
-                        .read(range, schedule.shares(), finish, elements, context)?;
-                (frame, Body::Trellis(schedule, finish, code))
+                let shares = schedule.shares();
+                if kind == EXACT {
+                    let code = self.exact.read(range, shares, elements, context)?;
+                    (frame, Body::Exact(schedule, code))
+                } else {
+                    let finish = if kind == FAITHFUL_TRELLIS {
+                        Finish::Faithful
+                    } else {
+                        Finish::Near
+                    };
+                    let code = self
+                        .trellis
+                        .read(range, shares, finish, elements, context)?;
+                    (frame, Body::Trellis(schedule, finish, code))
+                }
             }
             _ => return Err(Error::UnknownMethod),
         };

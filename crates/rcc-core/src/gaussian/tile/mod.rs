@@ -6,7 +6,7 @@ mod search;
 pub(crate) use code::{Body, Code, Layers, Models};
 pub(super) use search::{encode, estimate};
 
-use super::{blocks, orc};
+use super::{blocks, exact, orc};
 use crate::step::Context;
 use crate::{Error, stages};
 
@@ -20,6 +20,7 @@ pub(crate) fn rebuild(code: &Code, context: Context, sample: &mut [f64]) -> Resu
         Code::Layered(layers) => {
             match &layers.body {
                 Body::Blocks(code) => blocks::rebuild(code, context, sample)?,
+                Body::Exact(_, code) => exact::rebuild(code, context, sample)?,
                 Body::Trellis(_, _, code) => stages::rebuild(code, context, sample)?,
             }
             layers.complete(sample);

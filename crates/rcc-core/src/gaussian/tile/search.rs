@@ -5,7 +5,7 @@ use super::code::{Body, Code, Layers};
 use super::rebuild;
 use crate::gaussian::frame::Frame;
 use crate::gaussian::outliers::Outliers;
-use crate::gaussian::{Method, Target, blocks, dither, orc, trellis};
+use crate::gaussian::{Method, Target, blocks, dither, exact, orc, trellis};
 use crate::stages::Finish;
 use crate::step::Context;
 use crate::step::Effort;
@@ -39,7 +39,14 @@ pub(in crate::gaussian) fn encode(
                 outliers,
             })
         }
-        Proposal::Trellis(steering) => steering.encode(target, finish, context, sample)?,
+        Proposal::Trellis(steering) => steering.encode(target, context, |rest, plan| {
+            let code = trellis::encode(rest, plan, finish, context, sample)?;
+            Ok(code.map(|code| Body::Trellis(plan.schedule.clone(), finish, code)))
+        })?,
+        Proposal::Exact(steering) => steering.encode(target, context, |rest, plan| {
+            let code = exact::encode(rest, plan, context, sample)?;
+            Ok(Some(Body::Exact(plan.schedule.clone(), code)))
+        })?,
     };
     if let Some(layers) = code {
         layers.complete(sample);
@@ -59,7 +66,7 @@ pub(in crate::gaussian) fn estimate(
         Proposal::Orc => return Err(Error::Argument("the method orc has no estimate".into())),
         Proposal::Dither => dither::estimate(target)?,
         Proposal::Blocks(plan) => plan.bits,
-        Proposal::Trellis(steering) => steering.bits(),
+        Proposal::Trellis(steering) | Proposal::Exact(steering) => steering.bits(),
     })
 }
 
@@ -69,6 +76,7 @@ enum Proposal {
     Dither,
     Blocks(blocks::Plan),
     Trellis(Steering),
+    Exact(Steering),
 }
 
 impl Proposal {
@@ -76,11 +84,15 @@ impl Proposal {
         let steering = match method {
             Method::Orc => return Ok(Self::Orc),
             Method::Dither => None,
-            Method::Auto | Method::Trellis => Steering::cheapest(target, context.effort)?,
+            _ => Steering::cheapest(target, method, context.effort)?,
         };
         let mut bits = steering.as_ref().map_or(f64::INFINITY, Steering::bits);
-        let mut proposal = steering.map_or(Self::Dither, Self::Trellis);
-        if method != Method::Auto {
+        let mut proposal = match steering {
+            Some(steering) if method == Method::Exact => Self::Exact(steering),
+            Some(steering) => Self::Trellis(steering),
+            None => Self::Dither,
+        };
+        if !matches!(method, Method::Auto | Method::Exact) {
             return Ok(proposal);
         }
         // Under 1/16 bit an element, dithering has too little to win to be worth a pass.
@@ -91,7 +103,8 @@ impl Proposal {
         {
             (proposal, bits) = (Self::Dither, dithered);
         }
-        if (elements <= FEW_ELEMENTS || (1..=FEW_SHARP).contains(&blocks::sharp_count(target)))
+        if method == Method::Auto
+            && (elements <= FEW_ELEMENTS || (1..=FEW_SHARP).contains(&blocks::sharp_count(target)))
             && let Some(plan) = blocks::Plan::new(target, bits, context)?
         {
             proposal = Self::Blocks(plan);
@@ -100,7 +113,7 @@ impl Proposal {
     }
 }
 
-/// A plan for the trellis, perhaps within a frame.
+/// A plan for stages, perhaps within a frame.
 struct Steering {
     /// The frame, with the shifts and scales within it.
     framed: Option<(Frame, [Vec<f64>; 2])>,
@@ -108,14 +121,26 @@ struct Steering {
 }
 
 impl Steering {
-    fn cheapest(target: Target, effort: Effort) -> Result<Option<Self>, Error> {
-        let plain = trellis::Plan::new(target, 0.0, effort).map(|plan| Self { framed: None, plan });
+    fn cheapest(target: Target, method: Method, effort: Effort) -> Result<Option<Self>, Error> {
+        let is_exact = method == Method::Exact;
+        let planning = if is_exact {
+            exact::planning(effort)
+        } else {
+            effort
+        };
+        let plain =
+            trellis::Plan::new(target, 0.0, planning).map(|plan| Self { framed: None, plan });
         let mut all = Vec::from_iter(plain);
         for frame in Frame::candidates(target, effort)? {
             let within = frame.enter(target)?;
-            let plan = trellis::Plan::new(Target::of(&within), frame.bits(), effort);
+            let plan = trellis::Plan::new(Target::of(&within), frame.bits(), planning);
             let framed = Some((frame, within));
             all.extend(plan.map(|plan| Self { framed, plan }));
+        }
+        if is_exact {
+            for Self { plan, .. } in &mut all {
+                plan.bits = exact::estimate(plan, effort);
+            }
         }
         Ok(all.into_iter().min_by(|a, b| a.bits().total_cmp(&b.bits())))
     }
@@ -124,21 +149,18 @@ impl Steering {
         self.plan.bits + self.framed.as_ref().map_or(0.0, |(frame, _)| frame.bits())
     }
 
-    /// There is no code if a stage of the trellis is out of reach.
+    /// `stages` sends all but the outliers. There is no code if it finds a stage out of reach.
     fn encode(
         self,
         target: Target,
-        finish: Finish,
         context: Context,
-        sample: &mut [f64],
+        stages: impl FnOnce(Target, &trellis::Plan) -> Result<Option<Body>, Error>,
     ) -> Result<Option<Layers>, Error> {
         let (frame, within) = self.framed.unzip();
         let target = within.as_ref().map_or(target, Target::of);
         let positions = memory::collect(self.plan.outliers(target))?;
-        let (outliers, code) = Outliers::encode(target, positions, context, |rest| {
-            trellis::encode(rest, &self.plan, finish, context, sample)
-        })?;
-        let body = code.map(|code| Body::Trellis(self.plan.schedule, finish, code));
+        let (outliers, body) =
+            Outliers::encode(target, positions, context, |rest| stages(rest, &self.plan))?;
         Ok(body.map(|body| Layers {
             frame,
             body,

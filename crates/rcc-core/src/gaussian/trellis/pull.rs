@@ -55,6 +55,11 @@ impl<'a> Pulls<'a> {
         }
     }
 
+    /// F(λ).
+    pub fn variance(&self, strength: f64) -> f64 {
+        sums(self.steered, strength).0 + self.last
+    }
+
     /// The pull for `variance`, which must exceed the last stage's unless there is only one stage.
     pub fn solve(&self, variance: f64) -> Pull {
         let wanted = variance - self.last;

@@ -4,7 +4,7 @@ use crate::stages::schedule::Share;
 
 /// What a stage tells of its norm.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub norm: f64,
     /// The variance of its error.
     pub noise: f64,
@@ -12,14 +12,14 @@ pub(super) struct Reading {
 
 /// A norm that is expected, and the scale of its error.
 #[derive(Clone, Copy)]
-pub(super) struct Forecast {
+pub(crate) struct Forecast {
     pub norm: f64,
     pub spread: f64,
 }
 
 /// What the message's stages have shown so far.
 #[derive(Clone, Debug)]
-pub(super) struct Forecaster {
+pub(crate) struct Forecaster {
     /// The norm that is expected of a tile's first stage.
     first_norm: f64,
     /// The variance of the forecasts of a tile's first stage, of its later ones, and of its last if

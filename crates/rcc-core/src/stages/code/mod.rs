@@ -15,8 +15,9 @@ use super::schedule::Share;
 use crate::lattice::Lattice;
 use crate::step::Context;
 use crate::{Error, memory};
-use forecast::{Forecast, Forecaster, Reading};
-use near::Near;
+use forecast::Forecast;
+pub(crate) use forecast::{Forecaster, Reading};
+pub(crate) use near::Near;
 pub(crate) use path::{read_path, write_path};
 pub(crate) use schedule::ScheduleModels;
 

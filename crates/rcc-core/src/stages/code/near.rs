@@ -6,7 +6,7 @@ use rcc_entropy::{Model, RangeDecoder, RangeEncoder, Weighted};
 
 /// Student's t with four degrees of freedom, rounded to the integers of a range. Its distribution
 /// function takes only a square root, and it costs 0.05 bit more than a normal that is right.
-pub(super) struct Near {
+pub(crate) struct Near {
     pub centre: f64,
     pub spread: f64,
     pub values: Range<i64>,

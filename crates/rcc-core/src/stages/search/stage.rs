@@ -230,7 +230,7 @@ fn dot(a: &[f32], b: &[f32]) -> f64 {
 
 /// Rounds `factor * values` to 16-bit integers. Adding 1.5 * 2^23 leaves one in the low bits.
 #[inline(always)]
-fn round(values: &[f32], factor: f32, rounded: &mut [u16]) {
+pub(crate) fn round(values: &[f32], factor: f32, rounded: &mut [u16]) {
     for (rounded, value) in rounded.iter_mut().zip(values) {
         *rounded = (value * factor + 12_582_912.0).to_bits() as u16;
     }

@@ -10,13 +10,13 @@ use crate::stages::codebook::{Codebook, Path};
 
 /// The standard deviation that a section's correlation should be scaled to. Metrics then spread
 /// over a few thousand, far from overflow.
-pub(super) const SECTION_DEVIATION: f64 = 256.0;
+pub(crate) const SECTION_DEVIATION: f64 = 256.0;
 
 /// The metric of a state that no start state has reached yet.
 const UNREACHED: i16 = -16384;
 
 /// What to search for.
-pub(super) struct Goal<'a> {
+pub(crate) struct Goal<'a> {
     pub codebook: Codebook,
     /// The mask of each coordinate.
     pub masks: &'a [u16],

@@ -9,5 +9,7 @@ public enum Method {
     /** Layered dithered quantisation. Exact, at up to a few bits more an element. */
     DITHER,
     /** Ordered random coding in blocks. Biased and slow. */
-    ORC
+    ORC,
+    /** Steered stages with a proof, or {@link #DITHER} if shorter. Exact and near KL, but slow. */
+    EXACT
 }
