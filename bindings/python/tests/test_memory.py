@@ -41,11 +41,43 @@ def categorical():
     yield lambda: rcc.Decoder(data, 7).categorical(p)
 
 
+def both_ways(send, receive, **options):
+    yield lambda: send(rcc.Encoder(7, **options))
+    encoder = rcc.Encoder(7, **options | {"threads": 1})
+    send(encoder)
+    data = encoder.finish()
+    yield lambda: receive(rcc.Decoder(data, 7))
+
+
+def small_items():
+    means = np.random.default_rng(0).normal(size=(10_000, 2))
+    yield lambda: rcc.encode_batch(means, 0.9, seed=7, effort=1)
+
+
+def budget():
+    means = np.random.default_rng(0).normal(size=100_000)
+    yield lambda: rcc.encode_gaussian(means, 0.9, seed=7, bits=2000, effort=1)
+
+
+def bernoulli():
+    q = np.random.default_rng(0).uniform(0.45, 0.55, 300_000)
+    yield from both_ways(lambda e: e.bernoulli(q, 0.5), lambda d: d.bernoulli(0.5, shape=q.shape))
+
+
+def steered():
+    q = np.random.default_rng(0).uniform(0.9, 1.1, (150_000, 3))
+    yield from both_ways(
+        lambda e: e.categorical(q, np.ones(3), "steered"),
+        lambda d: d.categorical(np.ones(3), shape=len(q)),
+        effort=1,
+    )
+
+
 def outcome(call, spare):
     """Makes the call in a child with `spare` bytes of address space to spare."""
     if child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        return {0: "done", 3: "refused"}.get(status, f"status {status} at {spare // MB} MB")
+        return {0: "done", 3: "refused"}.get(status, f"status {status} at {spare / MB} MB")
     try:
         signal.alarm(60)
         used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -60,7 +92,9 @@ def outcome(call, spare):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("calls", [gaussian, batch, categorical])
+@pytest.mark.parametrize(
+    "calls", [gaussian, batch, categorical, small_items, budget, bernoulli, steered]
+)
 def test_no_limit_on_memory_ends_the_interpreter(calls):
     # glibc then keeps no large reserves, so that what is spare is as stated.
     environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "131072", "MALLOC_ARENA_MAX": "1"}
@@ -71,5 +105,10 @@ def test_no_limit_on_memory_ends_the_interpreter(calls):
 
 if __name__ == "__main__":
     for call in globals()[sys.argv[1]]():
-        for spare in (2, 10, *range(18, 51, 4), 66, 100, 1000):
+        # The steps are fine where a call is refused early, and so costs little.
+        spares, done = iter(np.r_[0.25:16:0.25, 16:48, 48:100:4] * MB), 0
+        while done < 4 and (spare := next(spares, None)):
+            print(result := outcome(call, int(spare)), flush=True)
+            done += result == "done"
+        for spare in 40, 66, 1000:
             print(outcome(call, spare * MB), flush=True)
