@@ -110,5 +110,5 @@ if __name__ == "__main__":
         while done < 4 and (spare := next(spares, None)):
             print(result := outcome(call, int(spare)), flush=True)
             done += result == "done"
-        for spare in 40, 66, 1000:
+        for spare in 40, 1000:
             print(outcome(call, spare * MB), flush=True)

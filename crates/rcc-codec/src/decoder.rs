@@ -181,6 +181,7 @@ impl<'a> Decoder<'a> {
         if self.awaits(&step) {
             return Err(Error::Ended);
         }
+        memory::check(0)?;
         step.validate(None, &self.runtime)?;
         let (envelope, start) = (self.envelope.clone()?, self.range.bookmark());
         self.runtime.progress.advance(0)?;

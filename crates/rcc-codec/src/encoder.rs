@@ -9,7 +9,7 @@ use rcc_entropy::RangeEncoder;
 
 use crate::check::{CHECKPOINT_BITS, Check};
 use crate::envelope::{self, CHECK_BYTES, FORMAT_VERSION};
-use crate::{Error, Key, Options};
+use crate::{Error, Key, Options, memory};
 
 /// Writes a sequence of steps into one message. Every step gets fresh randomness, and its prior may
 /// depend on the samples before it. A refused step leaves the encoder as it was. It also leaves
@@ -107,6 +107,7 @@ impl Encoder {
 
     /// Runs a step of any kind, and gives its KL in bits.
     pub(crate) fn send<S: Step>(&mut self, mut step: S, target: S::Target) -> Result<f64, Error> {
+        memory::check(0)?;
         let kl_bits = step.validate(Some(target), &self.runtime)?;
         self.runtime.progress.advance(0)?;
         let context = Self::context_of(self.key(), self.effort, &self.runtime);

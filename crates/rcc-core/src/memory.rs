@@ -1,11 +1,12 @@
 //! Allocations that grow with the input. They fail with an error, where `Vec` would abort the host.
 //!
 //! Small allocations of a bounded size are plain ones. They live on a headroom, which every large
-//! allocation must leave, and which every tile and every item of a batch must find at its start.
+//! allocation must leave, and which every step must find at its start, and now and then on its way.
 
 use std::hint::black_box;
+use std::ops::{Deref, DerefMut};
 
-/// Several times what a tile takes in plain allocations and on the stack.
+/// Several times what a few tiles take in plain allocations and on the stack.
 const HEADROOM: usize = 2 << 20;
 /// The bytes from which an allocation is large.
 const LARGE: usize = 1 << 15;
@@ -22,6 +23,11 @@ pub fn check(bytes: usize) -> Result<(), OutOfMemory> {
     // A compiler may assume that an allocation succeeds if nothing looks at it.
     black_box(probe);
     outcome.or(Err(OutOfMemory))
+}
+
+/// [`check`] before every eighth of many pieces of work, since a check may take a call to the system.
+pub(crate) fn check_before(piece: usize) -> Result<(), OutOfMemory> {
+    if piece % 8 == 7 { check(0) } else { Ok(()) }
 }
 
 /// Makes room for `more` items.
@@ -92,4 +98,36 @@ pub fn try_collect<T, E: From<OutOfMemory>>(
         push(&mut all, item?)?;
     }
     Ok(all)
+}
+
+/// An array that starts on a cache line, so that no vector straddles two.
+pub(crate) struct Aligned<T> {
+    room: Vec<T>,
+    start: usize,
+}
+
+impl<T: Copy + Default> Aligned<T> {
+    pub fn zeros(length: usize) -> Result<Self, OutOfMemory> {
+        let spare = 64 / size_of::<T>();
+        let mut room = filled(T::default(), length + spare)?;
+        let start = room.as_ptr().align_offset(64).min(spare);
+        room.truncate(start + length);
+        Ok(Self { room, start })
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.room[self.start..]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.room[self.start..]
+    }
 }

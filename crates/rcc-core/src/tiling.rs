@@ -130,7 +130,7 @@ impl Tiling {
     ) -> Result<Waiting<M, C>, Error> {
         let codes = self.tiles(context).map(|tile| {
             context.runtime.progress.check()?;
-            memory::check(0)?;
+            memory::check_before(tile.start / self.size)?;
             let place = || Place::At(range.bookmark(), Box::new(models.clone()));
             let place = (tile.start >= HELD).then(place);
             read(models, range, tile).map(|code| place.unwrap_or(Place::Held(code)))

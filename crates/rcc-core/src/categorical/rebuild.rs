@@ -6,7 +6,7 @@ use super::code::{Code, Name, Tags};
 use super::math::quick_ln;
 use super::rows::{PIECE, any};
 use super::{Cumulative, Error, Leaders, Rows, in_runs};
-use crate::memory;
+use crate::memory::Aligned;
 use crate::random::{Draws, Key, Purpose};
 use crate::runtime::Runtime;
 use crate::simd::dispatch;
@@ -124,11 +124,7 @@ pub(crate) fn in_tiles<T: Clone + Default + Send>(
     let length = rows_per_tile(prior.symbols);
     in_runs(prior.count, length, runtime, |rows, results| {
         let mut stream = Draws::new(key.tile((rows.start / length) as u64), Purpose::Arrivals);
-        let count = rows.len() * prior.symbols;
-        let mut room = memory::filled(0.0, count + 7)?;
-        // They start on a cache line.
-        let start = room.as_ptr().align_offset(64).min(7);
-        let draws = &mut room[start..][..count];
+        let draws = &mut *Aligned::zeros(rows.len() * prior.symbols)?;
         dispatch!(runtime.tier, stream.uniforms(draws));
         work(rows.clone(), draws, results)?;
         Ok(runtime.progress.advance(rows.len())?)

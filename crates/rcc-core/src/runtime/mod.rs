@@ -119,13 +119,18 @@ impl Runtime {
         items: impl Iterator<Item = T>,
         work: impl Fn(T) -> Result<R, E> + Sync,
     ) -> Result<Vec<R>, E> {
-        let work = |item| memory::check(0).map_err(E::from).and_then(|()| work(item));
+        let work = |(index, item)| {
+            memory::check_before(index)
+                .map_err(E::from)
+                .and_then(|()| work(item))
+        };
+        let items = items.enumerate();
         if self.threads == 1 || items.size_hint().1 == Some(1) {
             return memory::try_collect(items.map(work));
         }
         let failed = AtomicUsize::new(usize::MAX);
-        let results = self.map(memory::collect(items.enumerate())?, |(index, item)| {
-            let result = (index < failed.load(Relaxed)).then(|| work(item))?;
+        let results = self.map(memory::collect(items)?, |(index, item)| {
+            let result = (index < failed.load(Relaxed)).then(|| work((index, item)))?;
             Some(result.inspect_err(|_| _ = failed.fetch_min(index, Relaxed)))
         });
         memory::try_collect(results.into_iter().flatten())

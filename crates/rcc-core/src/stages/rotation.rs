@@ -92,7 +92,8 @@ fn round_vectors<S: Lanes>(simd: S, signs: &[u64], lines: &mut [Line]) {
     let chunks = lines.chunks_mut(CHUNK / Line::SIZE);
     for (chunk, signs) in chunks.zip(signs.chunks(CHUNK / Line::SIZE)) {
         for (line, signs) in chunk.iter_mut().zip(signs) {
-            let vectors: &mut [S::f32s] = cast_slice_mut(&mut line.0);
+            let mut registers = *line;
+            let vectors: &mut [S::f32s] = cast_slice_mut(std::slice::from_mut(&mut registers));
             for (i, vector) in vectors.iter_mut().enumerate() {
                 *vector = simd.negate(*vector, (signs >> (i * S::F32_LANES)) as u32);
                 for pass in 0..S::F32_LANES.ilog2() {
@@ -102,6 +103,7 @@ fn round_vectors<S: Lanes>(simd: S, signs: &[u64], lines: &mut [Line]) {
                 }
             }
             hadamard::transform(vectors, butterfly);
+            *line = registers;
         }
         hadamard::fused(cast_slice_mut(chunk), Line::SIZE / S::F32_LANES, butterfly);
     }

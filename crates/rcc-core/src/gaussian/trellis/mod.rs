@@ -7,11 +7,12 @@
 mod plan;
 mod pull;
 
+use crate::Error;
 use crate::gaussian::Target;
+use crate::memory::Aligned;
 use crate::random::Purpose;
 use crate::stages::{Code, Drift, Finish, Share, Straight, steer};
 use crate::step::Context;
-use crate::{Error, memory};
 pub(crate) use plan::Plan;
 pub(super) use pull::Pulls;
 
@@ -35,8 +36,8 @@ pub(in crate::gaussian) fn encode(
 /// Carries each element along a straight path to its shift, and pulls it back when it strays.
 struct Pulled<'a> {
     shares: &'a [Share],
-    shifts: Vec<f64>,
-    strengths: Vec<f32>,
+    shifts: Aligned<f64>,
+    strengths: Aligned<f32>,
 }
 
 impl<'a> Pulled<'a> {
@@ -44,10 +45,13 @@ impl<'a> Pulled<'a> {
     fn new(target: Target, shares: &'a [Share], context: Context) -> Result<Self, Error> {
         // Block 0 has the encoder's draws for the dithered elements.
         let mut own = context.key.block(1).stream(Purpose::Encoder);
-        let (mut pulls, mut shifts) = (Pulls::new(shares), memory::copied(target.shift)?);
-        let strengths = target.scale.iter().zip(&mut shifts).map(|(scale, shift)| {
+        let (mut pulls, count) = (Pulls::new(shares), target.scale.len());
+        let (mut shifts, mut strengths) = (Aligned::zeros(count)?, Aligned::zeros(count)?);
+        shifts.copy_from_slice(target.shift);
+        for ((scale, shift), strength) in target.scale.iter().zip(&mut *shifts).zip(&mut *strengths)
+        {
             // A table of pulls pays from some 512 elements.
-            let pull = if target.scale.len() < 512 {
+            let pull = if count < 512 {
                 pulls.solve(scale * scale)
             } else {
                 pulls.interpolate(scale * scale)
@@ -55,11 +59,11 @@ impl<'a> Pulled<'a> {
             if pull.excess > 0.0 {
                 *shift += pull.excess.sqrt() * own.normal();
             }
-            pull.strength as f32
-        });
+            *strength = pull.strength as f32;
+        }
         Ok(Self {
             shares,
-            strengths: memory::collect(strengths)?,
+            strengths,
             shifts,
         })
     }

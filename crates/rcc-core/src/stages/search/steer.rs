@@ -5,11 +5,12 @@
 //! takes on the remainder. The last stage leaves none, so the sum that is sent is that of the true draws.
 
 use super::stage::{Remainder, Searcher};
+use crate::Error;
+use crate::memory::Aligned;
 use crate::simd::dispatch;
 use crate::stages::code::{Code, Finish};
 use crate::stages::schedule::Share;
 use crate::step::Context;
-use crate::{Error, memory};
 
 /// Elements steered at a time: few enough for the first-level cache.
 const CHUNK: usize = 512;
@@ -50,7 +51,9 @@ pub(crate) fn steer(
     let tier = context.runtime.tier;
     let mut searcher = Searcher::new(context, sum.len(), shares.len());
     let mut stages = Vec::with_capacity(shares.len());
-    let mut mean = memory::filled(0.0, sum.len())?;
+    let mut mean = Aligned::zeros(sum.len())?;
+    let chunk = CHUNK.next_multiple_of(drift.unit()).min(sum.len());
+    let mut scratch = (Aligned::zeros(chunk)?, Aligned::zeros(chunk)?);
     sum.fill(0.0);
     dispatch!(tier, drift.means(0, 0, sum, &mut mean));
     for (index, pair) in shares.windows(2).enumerate() {
@@ -65,7 +68,7 @@ pub(crate) fn steer(
         };
         dispatch!(
             tier,
-            sent.advance(drift, [pair[0], pair[1]], sum, &mut mean)
+            sent.advance(drift, [pair[0], pair[1]], sum, &mut mean, &mut scratch)
         );
     }
 
@@ -94,14 +97,20 @@ struct Sent<'a> {
 }
 
 impl Sent<'_> {
-    /// Adds the sample to `sums`, and replaces `means` with the next stage's.
+    /// Adds the sample to `sums`, and replaces `means` with the next stage's, a chunk at a time.
     #[inline(always)]
-    fn advance(&self, drift: &impl Drift, shares: [Share; 2], sums: &mut [f64], means: &mut [f32]) {
+    fn advance(
+        &self,
+        drift: &impl Drift,
+        shares: [Share; 2],
+        sums: &mut [f64],
+        means: &mut [f32],
+        (remainders, true_sums): &mut (Aligned<f32>, Aligned<f64>),
+    ) {
         let [root, next_root] = shares.map(|share| share.variance.sqrt());
         let of_value = (root / next_root * self.remainder.sample * self.factor) as f32;
         let of_mean = (root / next_root * self.remainder.mean) as f32;
-        let chunk = CHUNK.next_multiple_of(drift.unit()).min(sums.len());
-        let (mut remainders, mut true_sums) = (vec![0.0; chunk], vec![0.0; chunk]);
+        let chunk = remainders.len();
         let chunks = sums.chunks_mut(chunk).zip(means.chunks_mut(chunk));
         for (start, (sums, means)) in (0..).step_by(chunk).zip(chunks) {
             let (count, values) = (sums.len(), &self.values[start..][..sums.len()]);
