@@ -7,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from coder import Refused
+from digits import Prior, with_stand_in
 from message import Decoder
-from portable import single
+from portable import ln, single
 from v1 import DecoderV1
 
 VECTORS = Path(__file__).resolve().parent.parent / "vectors"
@@ -43,6 +44,12 @@ def array(step: Keys, key: str, length: int) -> list[float]:
     return [single(x) for x in values] if step.get("precision") == "single" else values
 
 
+def logistic(location: float, scale: float) -> Prior:
+    return with_stand_in(
+        lambda m: location + ln(m / (1 - m)) * scale, lambda m: location - ln(m / (1 - m)) * scale
+    )
+
+
 def decode_step(decoder: Decoder, kind: str, step: Keys) -> bytes:
     """The little-endian bytes of a step's sample."""
     match kind:
@@ -50,6 +57,10 @@ def decode_step(decoder: Decoder, kind: str, step: Keys) -> bytes:
             n = int(step["elements"])
             sample = decoder.gaussian(array(step, "p_mean", n), array(step, "p_std", n))
             return struct.pack(f"<{n}d", *sample)
+        case "continuous":
+            n, family = int(step["elements"]), logistic if step["p"] == "logistic" else Prior
+            priors = map(family, array(step, "p_location", n), array(step, "p_scale", n))
+            return struct.pack(f"<{n}d", *decoder.continuous(list(priors)))
         case "correlated":
             n, size = int(step["elements"]), int(step["size"])
             sample = decoder.correlated(

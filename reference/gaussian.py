@@ -1,6 +1,6 @@
 """format.md, "Gaussian steps"."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from blocks import candidates
 from coder import Coder, require
@@ -23,18 +23,30 @@ class Gaussian:
         self.budget = 0
 
     def read(
-        self, seed: int, step: int, p_mean: Sequence[float], p_std: Sequence[float]
+        self,
+        seed: int,
+        step: int,
+        p_mean: Sequence[float],
+        p_std: Sequence[float],
+        digits: Callable[[], list[float]] | None = None,
     ) -> list[float]:
-        live = [std != 0 for std in p_std]
-        x = iter(self.whitened(seed, step, live))
-        return [m + std * next(x) if std else m for m, std in zip(p_mean, p_std, strict=True)]
-
-    def whitened(self, seed: int, step: int, live: list[bool]) -> list[float]:
+        """Only a continuous step has `digits`, which reads the form 3."""
         start = self.coder.spent()
         form = self.FORM()
+        if form == 3 and digits:
+            return digits()
         require(form <= 2, "the form is known", "method")
-        if form == 0:
-            return self.tiled(seed, step, live)
+        live = [std != 0 for std in p_std]
+        x = iter(
+            self.tiled(seed, step, live)
+            if form == 0
+            else self.budgeted(seed, step, live, form, start)
+        )
+        return [m + std * next(x) if std else m for m, std in zip(p_mean, p_std, strict=True)]
+
+    def budgeted(
+        self, seed: int, step: int, live: list[bool], form: int, start: tuple[int, int]
+    ) -> list[float]:
         m = sum(live)
         require(len(live) <= 2**20 and m > 0, "a step with a budget has a size in range")
         self.read_budget()

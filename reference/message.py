@@ -10,6 +10,7 @@ from zlib import crc32
 
 from bernoulli import Bits
 from coder import Coder, require
+from digits import Digits, Prior
 from discrete import Discrete, Row
 from gaussian import Gaussian
 from tags import Tags
@@ -45,6 +46,7 @@ class Decoder:
         effort = 1 + self.coder.choice([1, 1, 1, 1, 32, 1, 1, 1, 4])
         self.gaussians = Gaussian(self.coder, effort)
         self.bits = Bits(self.coder, effort)
+        self.digits = Digits(self.coder, effort)
         self.discrete = Discrete(self.coder, effort)
 
     @contextmanager
@@ -64,6 +66,15 @@ class Decoder:
             raise ValueError("the prior is out of range")
         with self.step(Kind.GAUSSIAN, len(p_mean)) as step:
             z = self.gaussians.read(self.seed, step, p_mean, p_std)
+        self.tags.project(step, z, p_std)
+        return z
+
+    def continuous(self, priors: list[Prior]) -> list[float]:
+        p_mean, p_std = [prior.p_mean for prior in priors], [prior.p_std for prior in priors]
+        with self.step(Kind.GAUSSIAN, len(priors)) as step:
+            z = self.gaussians.read(
+                self.seed, step, p_mean, p_std, lambda: self.digits.read(self.seed, step, priors)
+            )
         self.tags.project(step, z, p_std)
         return z
 

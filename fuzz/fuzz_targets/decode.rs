@@ -2,6 +2,7 @@
 //! one by one, they give the same.
 #![no_main]
 
+use rcc_codec::distributions::Univariate;
 use rcc_codec::{Decoder, Error, Gaussian, Options};
 use rcc_fuzz::{Fed, Input, bits};
 
@@ -37,7 +38,10 @@ fn read(decoder: &mut Decoder, kind: usize, size: usize) -> Result<Vec<u64>, Err
                 size << kind >> 2
             };
             let mut sample = vec![f64::NAN; count];
-            let result = decoder.gaussian(Gaussian::new(1e300, 1e150), &mut sample);
+            let result = match size % 3 {
+                2 => decoder.continuous(&[Univariate::laplace(1e100, 1e100).unwrap()], &mut sample),
+                _ => decoder.gaussian(Gaussian::new(1e300, 1e150), &mut sample),
+            };
             assert!(sample.iter().all(|x| x.is_finite() == result.is_ok()));
             result.map(|()| bits(&sample))
         }

@@ -2,6 +2,8 @@
 //! A refused step leaves no trace.
 #![no_main]
 
+use rcc_codec::distributions::Univariate;
+use rcc_codec::select::continuous::{Continuous, Tail};
 use rcc_codec::{CategoricalMethod, Decoder, Encoder, Error, Gaussian, Method, Options, Step};
 use rcc_fuzz::{Fed, Input, bits};
 
@@ -15,7 +17,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut checks, mut packets) = (Vec::<Check>::new(), Vec::new());
     for _ in 0..=input.below(3) {
         let before = encoder.message();
-        let step = match input.below(5) {
+        let step = match input.below(6) {
+            5 => continuous(input, &mut encoder, options),
             0..3 if input.below(4) == 3 => correlated(input, &mut encoder, options),
             0..3 => gaussian(input, &mut encoder, options),
             3 => bernoulli(input, &mut encoder, options),
@@ -131,6 +134,41 @@ fn correlated(input: &mut Input, encoder: &mut Encoder, options: Options) -> Res
             .with("p_mean", &p_mean)
             .and_then(|step| step.with("p_root", &root));
         decoder.step(&prior?, &mut received)?;
+        assert_eq!(bits(&received), bits(&sent));
+        Ok(())
+    }))
+}
+
+fn continuous(input: &mut Input, encoder: &mut Encoder, options: Options) -> Result<Check, Error> {
+    let count = input.elements(options).min(300);
+    let [target, prior] = [(); 2].map(|()| {
+        let uniform = |middle: f64, half: f64| Univariate::uniform(middle - half, middle + half);
+        let family = input.pick(&[
+            Univariate::laplace,
+            Univariate::logistic,
+            Univariate::gaussian,
+            uniform,
+        ]);
+        let [locations, scales] =
+            [Input::real, Input::magnitude].map(|value| input.array(count, value));
+        let law = |(location, scale)| family(location, scale).or(family(0.0, 1.0)).unwrap();
+        Vec::from_iter(locations.into_iter().zip(scales).map(law))
+    });
+    let mut sent = vec![0.0; count];
+    assert!(encoder.continuous(&target, &prior, &mut sent)? >= 0.0);
+
+    for ((q, p), z) in target.iter().zip(&prior).zip(&sent) {
+        // But for rounding, a faithful sample fails this less than once in 10^11 times.
+        let [low, high] = [Tail::Lower, Tail::Upper].map(|tail| q.quantile(tail, 1e-15));
+        let slack = 1e-3 * (high - low) + 1e-12 * z.abs().max(p.quantile(Tail::Lower, 0.5).abs());
+        assert!(
+            options.method == Method::Orc || (low - slack..=high + slack).contains(z),
+            "{options:?} {q:?} {p:?} {z}"
+        );
+    }
+    Ok(Box::new(move |decoder| {
+        let mut received = vec![0.0; count];
+        decoder.continuous(&prior, &mut received)?;
         assert_eq!(bits(&received), bits(&sent));
         Ok(())
     }))

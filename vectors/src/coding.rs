@@ -1,5 +1,6 @@
 //! Runs the steps of a vector through the codec.
 
+use rcc_codec::distributions::Univariate;
 use rcc_codec::{CategoricalOptions, Decoder, Encoder, Error, Gaussian, Options, Step, Values};
 use sha2::{Digest, Sha256};
 
@@ -71,6 +72,23 @@ impl<'a> From<&'a Array> for Values<'a> {
     }
 }
 
+/// The target "q" or the prior "p" of a continuous step.
+fn laws(step: &Line, side: &str) -> Vec<Univariate> {
+    let law = match step.get(side) {
+        Some("normal") => Univariate::gaussian,
+        Some("logistic") => Univariate::logistic,
+        Some("uniform") => {
+            |middle: f64, half: f64| Univariate::uniform(middle - half, middle + half)
+        }
+        family => panic!("unknown family {family:?}"),
+    };
+    let [locations, scales] = ["location", "scale"]
+        .map(|key| step.array(&format!("{side}_{key}"), step.value("elements")));
+    (locations.into_iter().zip(scales))
+        .map(|(location, scale)| law(location, scale).expect(side))
+        .collect()
+}
+
 /// The sample that `run` gives for a step of correlated vectors.
 fn correlated(
     line: &Line,
@@ -135,6 +153,11 @@ fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
             let mut sample = vec![0.0; step.value("elements")];
             let [mean, std] = &["p_mean", "p_std"].map(array);
             decoder.gaussian(Gaussian::new(mean, std), &mut sample)?;
+            Sample::new(&sample, f64::to_le_bytes)
+        }
+        "continuous" => {
+            let mut sample = vec![0.0; step.value("elements")];
+            decoder.continuous(&laws(step, "p"), &mut sample)?;
             Sample::new(&sample, f64::to_le_bytes)
         }
         "correlated" => correlated(step, |step, sample| decoder.step(step, sample))?,
@@ -212,6 +235,11 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
             let (q, p) = (&array("q"), &array("p"));
             encoder.categorical_with(q, p, step.value("symbols"), options, &mut sample)?;
             return Ok(Sample::new(&sample, u32::to_le_bytes));
+        }
+        "continuous" => {
+            let mut sample = vec![0.0; step.value("elements")];
+            encoder.continuous(&laws(step, "q"), &laws(step, "p"), &mut sample)?;
+            return Ok(Sample::new(&sample, f64::to_le_bytes));
         }
         "correlated" => {
             return correlated(step, |step, sample| encoder.step(step, sample).map(drop));

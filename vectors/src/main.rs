@@ -9,7 +9,8 @@ use rcc_core::simd::Tier;
 use text::Vector;
 
 /// The messages that have their targets, by file.
-const ENCODED: [(&str, &str); 8] = [
+const ENCODED: [(&str, &str); 9] = [
+    ("v3/continuous.txt", include_str!("../v3/continuous.txt")),
     ("v3/gaussian.txt", include_str!("../v3/gaussian.txt")),
     ("v3/exact.txt", include_str!("../v3/exact.txt")),
     ("v3/bernoulli.txt", include_str!("../v3/bernoulli.txt")),

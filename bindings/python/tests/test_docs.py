@@ -13,6 +13,7 @@ import pytest
         "bindings/python/README.md",
         "docs/python.md",
         "docs/diffusion.md",
+        "docs/distributions.md",
         "docs/dysc.md",
         "docs/exact.md",
         "docs/privacy.md",

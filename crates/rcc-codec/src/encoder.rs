@@ -125,6 +125,7 @@ impl Encoder {
         self.range.close_span();
         check.record(&step, context);
         (self.check, *S::models(&mut self.models)) = (check, models);
+        let kl_bits = step.found_kl_bits().unwrap_or(kl_bits);
         self.kl_bits += kl_bits;
         self.delivered_bits += kl_bits;
         Ok(kl_bits)

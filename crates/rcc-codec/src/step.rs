@@ -53,6 +53,7 @@ pub struct Report {
 /// | `bernoulli` | `q` | `p` | `tolerance` | `bool` |
 /// | `categorical` | `q` | `p`, `symbols`, `logits` | `method`, `candidates`, `tolerance` | `u32` |
 /// | `correlated` | `q_mean`, `q_basis`, `q_scale` | `p_mean`, `p_root` or `p_std`, `size` | `method` | `f64` |
+/// | `continuous` | `q_cdf`, or `q_mean`, `q_std` | `p_quantile` and perhaps `p_upper_quantile`, or `p_mean`, `p_std` | `method` | `f64` |
 /// | `index` | `index` | `count`, if it is uniform | | one `u64` |
 ///
 /// ```
@@ -226,7 +227,6 @@ impl<'a> Step<'a> {
     }
 
     /// A function of a step of `count` elements, which are numbered from 0 even within a batch.
-    #[allow(dead_code, reason = "no kind takes a function yet")]
     pub(crate) fn function(
         &self,
         name: &str,

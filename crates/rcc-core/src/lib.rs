@@ -20,6 +20,7 @@ pub mod index;
 mod lattice;
 pub mod math;
 pub mod memory;
+pub mod quantile;
 pub mod random;
 pub mod runtime;
 pub mod select;

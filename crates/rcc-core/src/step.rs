@@ -63,6 +63,25 @@ impl<T: Any + Clone + Debug + Send + Sync> Learnt for T {
     }
 }
 
+impl Models {
+    /// The models of one type, which start from their default.
+    pub fn of<T: Any + Clone + Debug + Default + Send + Sync>(&mut self) -> &mut T {
+        if !self
+            .0
+            .iter()
+            .any(|models| (&**models as &dyn Any).is::<T>())
+        {
+            self.0.push(Box::<T>::default());
+        }
+        let mut all = self
+            .0
+            .iter_mut()
+            .map(|models| &mut **models as &mut dyn Any);
+        all.find_map(|models| models.downcast_mut())
+            .expect("they were added")
+    }
+}
+
 impl Clone for Models {
     fn clone(&self) -> Self {
         Self(self.0.iter().map(|models| (**models).copy()).collect())
@@ -121,17 +140,9 @@ pub trait Step {
     /// The models that this kind of step uses. Kinds that name the same type share them.
     type Models: Any + Clone + Debug + Default + Send + Sync;
 
-    /// Picks those models, which start from their default.
-    fn models(Models(all): &mut Models) -> &mut Self::Models {
-        if !all
-            .iter()
-            .any(|models| (&**models as &dyn Any).is::<Self::Models>())
-        {
-            all.push(Box::<Self::Models>::default());
-        }
-        let mut all = all.iter_mut().map(|models| &mut **models as &mut dyn Any);
-        all.find_map(|models| models.downcast_mut())
-            .expect("they were added")
+    /// Picks those models.
+    fn models(all: &mut Models) -> &mut Self::Models {
+        all.of()
     }
 
     /// Its kind, on which both sides must agree.
@@ -160,6 +171,11 @@ pub trait Step {
         models: &mut Self::Models,
         range: &mut RangeEncoder,
     ) -> Result<(), Error>;
+
+    /// The KL in bits, if encoding has told it better than `validate` could.
+    fn found_kl_bits(&self) -> Option<f64> {
+        None
+    }
 
     /// Reads the whole code, and refuses one that `rebuild` could not take.
     fn read(

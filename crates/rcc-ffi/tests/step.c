@@ -99,6 +99,44 @@ static void correlated(void) {
     rcc_encoder_free(encoder), rcc_decoder_free(decoder), rcc_step_free(step);
 }
 
+/* Element i is uniform from i to i + 1. It fails once the calls in its context have run out. */
+static int cdf(void *calls, size_t first, const double *z, double *out, size_t count) {
+    for (size_t i = 0; i < count; i++) out[i] = fmin(fmax(z[i] - (double)(first + i), 0), 1);
+    return --*(int *)calls < 0;
+}
+
+/* Uniform from 0 to 8. */
+static int quantile(void *context, size_t first, const double *u, double *out, size_t count) {
+    (void)context, (void)first;
+    for (size_t i = 0; i < count; i++) out[i] = 8 * u[i];
+    return 0;
+}
+
+static void with_functions(void) {
+    double sent[4], got[4], kl_bits;
+    uint8_t message[64];
+    size_t length;
+    int calls = 5;
+    rcc_encoder *encoder;
+    rcc_decoder *decoder;
+    rcc_step *step;
+
+    OK(rcc_step_new, "continuous", &step);
+    OK(rcc_step_set_function, step, "q_cdf", cdf, &calls);
+    OK(rcc_step_set_function, step, "p_quantile", quantile, NULL);
+    OK(rcc_encoder_new, NULL, 7, &encoder);
+    CHECK(rcc_encoder_step(encoder, step, sent, 4, sizeof *sent, NULL, NULL, NULL) != RCC_OK);
+    calls = 100;
+    OK(rcc_encoder_step, encoder, step, sent, 4, sizeof *sent, &kl_bits, NULL);
+    CHECK(fabs(kl_bits - 12) < 1e-9);
+    OK(rcc_encoder_message, encoder, message, sizeof message, &length);
+    OK(rcc_decoder_new, NULL, 7, message, length, &decoder);
+    OK(rcc_decoder_step, decoder, step, got, 4, sizeof *got);
+    OK(rcc_decoder_finish, decoder, NULL);
+    for (int i = 0; i < 4; i++) CHECK(got[i] == sent[i] && (int)sent[i] == i);
+    rcc_encoder_free(encoder), rcc_decoder_free(decoder), rcc_step_free(step);
+}
+
 static void refusals(void) {
     double out[2];
     rcc_encoder *encoder;
@@ -126,6 +164,6 @@ static void refusals(void) {
 }
 
 int main(void) {
-    as_typed(), in_a_batch(), correlated(), refusals();
+    as_typed(), in_a_batch(), correlated(), with_functions(), refusals();
     return 0;
 }

@@ -190,6 +190,19 @@ static void steps() {
     CHECK(fails(RCC_ERROR_ARGUMENT, [&] { step.text("method", "auto"); }));
 }
 
+static void functions() {
+    rcc::Step<double> step("continuous");
+    step.array("q_mean", 3.5).array("q_std", 0.01);
+    step.function("p_quantile", [](size_t, const double *u, double *out, size_t count) {
+        if (count > 1) throw rcc::Error(RCC_ERROR_LIMIT, "thrown", 0);
+        *out = 8 * *u;
+    });
+    rcc::Encoder encoder(7);
+    CHECK(fails(RCC_ERROR_LIMIT, [&] { encoder.step(step, 2); }));
+    const auto sent = encoder.step(step, 1);
+    CHECK(fabs(sent[0] - 3.5) < 0.1 && rcc::Decoder(encoder.message(), 7).step(step, 1) == sent);
+}
+
 static void streams() {
     const auto bits = [](double p) { return std::move(rcc::Step<uint8_t>("bernoulli").array("p", p)); };
     rcc::Encoder encoder(7);
@@ -204,4 +217,4 @@ static void streams() {
     CHECK(decoder.finish() == message.size());
 }
 
-int main() { streams(), steps(), messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }
+int main() { functions(), streams(), steps(), messages(), copies(), tokens(), masks(), checkpoints(), batches(), budgets(), searches(), integers(), sums(); }

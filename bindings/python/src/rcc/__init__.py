@@ -11,10 +11,10 @@ True
 
 from . import _native, diffusion, dysc
 from ._batch import decode_batch, encode_batch
-from ._decoder import Decoder, decode_gaussian
-from ._encoder import Encoded, Encoder, encode_gaussian
+from ._decoder import Decoder, decode, decode_gaussian
+from ._encoder import Encoded, Encoder, encode, encode_gaussian
 from ._select import Choice, Key, select
-from ._sizes import estimate_bits, kl_bits
+from ._sizes import estimate_bits, kl_bits, rate
 from .errors import (
     ArgumentError,
     EndedError,
@@ -46,13 +46,16 @@ __all__ = [
     "StateError",
     "StepsError",
     "VersionError",
+    "decode",
     "decode_batch",
     "decode_gaussian",
     "diffusion",
     "dysc",
+    "encode",
     "encode_batch",
     "encode_gaussian",
     "estimate_bits",
     "kl_bits",
+    "rate",
     "select",
 ]

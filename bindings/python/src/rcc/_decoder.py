@@ -1,6 +1,7 @@
 """Reading messages."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from ctypes import byref, c_size_t, c_uint64
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from ._arguments import Seed, flag, integer, seed_number
 from ._coder import QUICK_ELEMENTS, Coder, Loan, options
 from ._like import Like, converter
 from ._native import Handle, call, library
+from ._send import exchange
 from ._steps import BOOL, address, allocate, by_element, by_row, gaussian
 from .errors import ArgumentError, StepsError
 
@@ -96,6 +98,13 @@ class Decoder(Coder):
         convert, step = converter(like), gaussian(shape, like, p_mean=p_mean, p_std=p_std)
         return cast(Like, self._deliver(convert, self._step(step)))
 
+    def receive(self, p: Any, shape: Shape = None, *, like: Any = None) -> Any:
+        """Reads a step of `Encoder.send`, whatever its target was.
+
+        `shape` is the sample's. It is needed unless `p` or `like` has it.
+        """
+        return exchange(self, shape, like, p=p)
+
     def bernoulli(self, p: ArrayLike, shape: Shape = None) -> NDArray[np.bool_]:
         """Reads a step of `Encoder.bernoulli`.
 
@@ -146,6 +155,37 @@ class Decoder(Coder):
         return length.value
 
 
+@contextlib.contextmanager
+def _advice(shape: Shape) -> Iterator[None]:
+    """Names the likeliest cause of wrong steps in a message of one."""
+    try:
+        yield
+    except StepsError as error:
+        if shape is not None:
+            raise
+        raise StepsError(f"{error}; pass shape= if the prior lacks the sample's shape") from None
+
+
+def decode(
+    data: Bytes,
+    p: Any,
+    seed: Seed | None = None,
+    shape: Shape = None,
+    threads: int | None = None,
+    *,
+    check: bool = True,
+    any_prior: bool = False,
+    like: Any = None,
+) -> Any:
+    """Reads the message of `encode`, and returns the encoder's sample. The arguments are those of
+    `Decoder` and of its `receive`."""
+    with _advice(shape):
+        decoder = Decoder(data, seed, threads, check=check, any_prior=any_prior)
+        sample = decoder.receive(p, shape, like=like)
+        decoder.finish()
+    return sample
+
+
 def decode_gaussian(
     data: Bytes,
     p_mean: ArrayLike = 0.0,
@@ -164,7 +204,7 @@ def decode_gaussian(
     `Decoder` and of its `gaussian`.
     """
     convert, step = converter(like), gaussian(shape, like, p_mean=p_mean, p_std=p_std)
-    try:
+    with _advice(shape):
         if step.sample.size <= QUICK_ELEMENTS:
             settings = options(threads, check, any_prior=any_prior)
             inputs = settings, seed_number(seed), *_borrow(data), *step.arguments.values()
@@ -174,8 +214,4 @@ def decode_gaussian(
             decoder = Decoder(data, seed, threads, check=check, any_prior=any_prior)
             decoder._step(step)
             decoder.finish()
-    except StepsError as error:
-        if shape is not None:
-            raise
-        raise StepsError(f"{error}; pass shape= if the prior lacks the sample's shape") from None
     return cast(Like, convert(step.sample))

@@ -13,6 +13,7 @@ from ._coder import QUICK_ELEMENTS, Coder, Loan, options
 from ._convert import real
 from ._like import Like, converter
 from ._native import Handle, call, library
+from ._send import exchange
 from ._steps import BOOL, Step, address, by_element, by_row, gaussian
 
 _FIRST_CAPACITY = 1024
@@ -24,14 +25,14 @@ _TRIALS = 8
 
 @dataclass(frozen=True, eq=False)
 class Encoded(Generic[Like]):
-    """The result of `encode_gaussian`, or one item of `encode_batch`."""
+    """The result of `encode` or `encode_gaussian`, or one item of `encode_batch`."""
 
     data: bytes
     """The message."""
     sample: Like
     """The sample that the decoder will get, bit for bit."""
     kl_bits: float
-    """KL(target||prior)."""
+    """KL(target||prior). For continuous ones it is an estimate, unless both are normal."""
     delivered_bits: float
     """How much of that the sample shows. Without `bits` it is all."""
 
@@ -73,6 +74,7 @@ class Encoder(Coder):
         settings, seed = options(threads, check, method, effort), seed_number(seed)
         handle = Handle(library.rcc_encoder_new, library.rcc_encoder_free, settings, seed)
         self._loan = Loan(self._name, handle)
+        self._method = method
         # So many elements take a few tenths of a second at worst.
         elements = (1 << 14 if method in ("orc", "exact") else 1 << 21) >> int(effort)
         self._quick_elements = min(QUICK_ELEMENTS, elements)
@@ -126,6 +128,18 @@ class Encoder(Coder):
             return self._step(step)
         step.arguments["bits"] = integer(bits, "bits")
         return self._step(step, _TRIALS * step.sample.size <= self._quick_elements)
+
+    def send(self, q: Any, p: Any, shape: Any = None, *, like: Any = None) -> Any:
+        """Sends a sample of the target `q`, given the prior `p`, by the shortest step for them.
+
+        Each is a distribution of torch or SciPy, or any object with `cdf` and `ppf` (or `icdf`)
+        that take float64 arrays. Only the target's `cdf` and the prior's `ppf` are needed.
+
+        Returns the sample that the decoder will get, in `shape` or else in the shape to which the
+        two broadcast. It is a tensor if either is torch's: on the target's device, with the
+        prior's dtype. `like` asks for another type.
+        """
+        return exchange(self, shape, like, self._method, q=q, p=p)
 
     def bernoulli(
         self, q: ArrayLike, p: ArrayLike, *, tolerance: float | None = None
@@ -237,6 +251,25 @@ def _bytes(function: Any, encoder: Handle) -> bytes:
         buffer = ctypes.create_string_buffer(length.value)
         call(function, encoder, buffer, len(buffer), byref(length))
     return bytes(memoryview(buffer)[: length.value])
+
+
+def encode(
+    q: Any,
+    p: Any,
+    seed: Seed | None = None,
+    method: str = "auto",
+    effort: int = 5,
+    threads: int | None = None,
+    *,
+    check: bool = True,
+    shape: Any = None,
+    like: Any = None,
+) -> Encoded[Any]:
+    """Writes a message that gives a sample of the distribution `q` to whoever knows the prior `p`,
+    the seed and the shape. The arguments are those of `Encoder` and of its `send`."""
+    encoder = Encoder(seed, method, effort, threads, check=check)
+    sample = encoder.send(q, p, shape, like=like)
+    return Encoded(encoder.finish(), sample, encoder.kl_bits, encoder.delivered_bits)
 
 
 def encode_gaussian(

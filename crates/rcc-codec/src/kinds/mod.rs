@@ -3,6 +3,7 @@
 
 mod bernoulli;
 mod categorical;
+mod continuous;
 mod correlated;
 mod gaussian;
 mod index;
@@ -18,6 +19,7 @@ pub(crate) static KINDS: &[Kind] = &[
     gaussian::KIND,
     bernoulli::KIND,
     categorical::KIND,
+    continuous::KIND,
     index::KIND,
     correlated::KIND,
 ];

@@ -61,11 +61,21 @@ pub struct Waiting(tiling::Waiting<code::Models, code::Code>);
 pub(crate) struct Pass<'a> {
     number: u32,
     context: Context<'a>,
+    may_steer: bool,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(number: u32, context: Context<'a>) -> Self {
-        Self { number, context }
+        Self {
+            number,
+            context,
+            may_steer: true,
+        }
+    }
+
+    /// Without steering the bits go one by one, which is exact.
+    pub fn steering(self, may_steer: bool) -> Self {
+        Self { may_steer, ..self }
     }
 
     fn tiling(self, elements: usize, doublings: usize) -> Tiling {
@@ -78,6 +88,19 @@ impl<'a> Pass<'a> {
     /// The KL of a valid target and prior.
     pub fn kl_bits(self, pair: [Values; 2], elements: usize) -> Result<f64, Error> {
         divergence::kl_bits(pair, elements, self.context.runtime)
+    }
+
+    /// About how many bits [`Self::encode`] would need, with steering.
+    pub fn estimate(self, pair: [Values; 2], kl_bits: f64, elements: usize) -> f64 {
+        let size = SIZES.usual << SIZES.doublings(elements, kl_bits);
+        let tile = |start| {
+            search::Plan::bits(
+                pair.map(|values| values.after(start)),
+                size.min(elements - start),
+                self.context,
+            )
+        };
+        (0..elements).step_by(size).map(tile).sum()
     }
 
     /// Draws the `sample` of a valid target and prior, and writes its code.
@@ -99,7 +122,7 @@ impl<'a> Pass<'a> {
             sample,
             |tile, sample| {
                 let pair = pair.map(|values| values.after(tile.start));
-                search::encode(pair, tolerance, tile.context, sample)
+                search::encode(pair, tolerance, self.may_steer, tile.context, sample)
             },
             |_, code| models.tile.write(range, &code),
         )

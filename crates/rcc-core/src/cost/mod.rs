@@ -43,6 +43,11 @@ pub const OUTLIERS: Overhead = Overhead::new(16.0, 8.0);
 /// Dithered classes: the base and the top, and each one's spread with the first use of its depth.
 pub const CLASSES: Overhead = Overhead::new(8.0, 8.0);
 
+/// The digits of a continuous step: the form and the faint levels, and what each vector adds to its plan.
+pub const LEVELS: Overhead = Overhead::new(25.0, -3.0);
+/// What a steered digit adds to its level's plan if it is all but certain.
+pub const CERTAIN_DIGIT: f64 = 0.09;
+
 /// A frame's deviation, and then the spread and the grade of its centres.
 pub const FRAME: f64 = 15.0;
 pub const CENTRES: f64 = 16.0;
@@ -89,6 +94,8 @@ pub fn exact_bits(trellis: f64, section: usize) -> f64 {
 /// the square of the prior's probit.
 pub const BIT_LOSS: f64 = 1.57;
 pub const RARE_LOSS: [f64; 2] = [0.3, 0.6];
+/// A bit that must become certain counts as if that square were so much larger.
+pub const CERTAIN_SQUARE: f64 = 5.0;
 
 /// The weight of a narrow spread in [`cell_bits`].
 pub const NARROW: f64 = 1.3;

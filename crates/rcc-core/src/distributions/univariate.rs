@@ -191,6 +191,11 @@ impl Continuous for Univariate {
         };
         (self.location + sign(tail) * t * self.scale).clamp(self.support[0], self.support[1])
     }
+
+    fn as_normal(&self) -> Option<[f64; 2]> {
+        let is_normal = matches!(self.family, Family::Gaussian { .. }) && self.support == LINE;
+        is_normal.then_some([self.location, self.scale])
+    }
 }
 
 impl Prior for Univariate {

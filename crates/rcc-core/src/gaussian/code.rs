@@ -21,6 +21,9 @@ impl Form {
     const ALL: [Self; 3] = [Self::Tiles, Self::Filled, Self::Picked];
 }
 
+/// The form of a step that goes by the digits of its quantiles. Only a continuous step reads it.
+const DIGITS: u64 = 3;
+
 /// The entropy models of Gaussian steps.
 #[derive(Clone, Debug)]
 pub struct Models {
@@ -42,6 +45,23 @@ impl Default for Models {
 impl Models {
     pub(super) fn write_form(&mut self, range: &mut RangeEncoder, form: Form) {
         self.form.encode(range, form as u64);
+    }
+
+    pub(crate) fn write_digits(&mut self, range: &mut RangeEncoder) {
+        self.form.encode(range, DIGITS);
+    }
+
+    /// Reads the form if it is that of digits, and tells whether it is.
+    pub(crate) fn read_digits(
+        &mut self,
+        range: &mut RangeDecoder,
+        version: u8,
+    ) -> Result<bool, Error> {
+        let next = self
+            .form
+            .clone()
+            .decode(&mut range.reread(range.bookmark()));
+        Ok(version > 2 && next == Ok(DIGITS) && self.form.decode(range)? == DIGITS)
     }
 
     fn read_form(&mut self, range: &mut RangeDecoder, version: u8) -> Result<Form, Error> {

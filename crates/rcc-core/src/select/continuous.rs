@@ -54,6 +54,11 @@ pub trait Continuous {
     /// The inverse of [`Self::mass`], for a mass strictly between 0 and 1. Messages are portable if
     /// this is.
     fn quantile(&self, tail: Tail, mass: f64) -> f64;
+
+    /// The mean and the deviation, if it is a normal distribution. A step may then be shorter.
+    fn as_normal(&self) -> Option<[f64; 2]> {
+        None
+    }
 }
 
 /// Cuts a prior into M cells of equal mass, which are numbered from 0 at one tail.

@@ -14,7 +14,8 @@ use crate::stages::{self, Finish};
 use crate::step::Context;
 use crate::{Error, Values, memory};
 use drift::Boosted;
-use plan::{FlipCounts, Plan};
+use plan::FlipCounts;
+pub(super) use plan::Plan;
 use table::{Table, normal_cdf};
 
 /// Draws a sample of the first of `pair` under the second, and returns its code. The choice of
@@ -22,12 +23,13 @@ use table::{Table, normal_cdf};
 pub(super) fn encode(
     pair: [Values; 2],
     tolerance: Tolerance,
+    may_steer: bool,
     context: Context,
     sample: &mut [bool],
 ) -> Result<Code, Error> {
     let ([target, prior], tier) = (pair, context.runtime.tier);
     let mut flips = memory::filled(false, sample.len())?;
-    let steering = match Plan::new(pair, sample.len(), context) {
+    let steering = match Plan::new(pair, sample.len(), context).filter(|_| may_steer) {
         Some(plan) => dispatch!(tier, Steering::new(plan, pair, sample.len()))?,
         None => None,
     };

@@ -12,7 +12,7 @@ use crate::{Values, cost, math};
 
 /// How to steer a tile.
 #[derive(Clone, Copy)]
-pub(super) struct Plan {
+pub(in crate::bernoulli) struct Plan {
     pub stages: usize,
     /// The bits by which the stages are shorter than sending the tile one by one.
     pub saving: f64,
@@ -22,6 +22,16 @@ impl Plan {
     /// The cheapest plan. There is none if the stages alone outweigh the flips of a shared draw.
     pub fn new(pair: [Values; 2], elements: usize, context: Context) -> Option<Self> {
         let (load, flips) = dispatch!(context.runtime.tier, survey(pair, elements));
+        Self::of(load, flips, elements, context)
+    }
+
+    /// About how many bits a tile takes, by the cheapest plan or without one.
+    pub fn bits(pair: [Values; 2], elements: usize, context: Context) -> f64 {
+        let (load, flips) = dispatch!(context.runtime.tier, survey(pair, elements));
+        flips - Self::of(load, flips, elements, context).map_or(0.0, |plan| plan.saving)
+    }
+
+    fn of(load: Load, flips: f64, elements: usize, context: Context) -> Option<Self> {
         let plan = |&stages: &usize| {
             let along = (2.0 * LN_2 * load.bits(stages as f64) / stages as f64).sqrt();
             let path = path_bits(along, stages, elements, context.effort);
@@ -79,7 +89,7 @@ fn survey([target, prior]: [Values; 2], elements: usize) -> (Load, f64) {
                     0.0
                 };
                 kl_bits[i] += bits;
-                rare_bits[i] += bits * square;
+                rare_bits[i] += bits * (square + cost::CERTAIN_SQUARE * bits.min(1.0));
                 flips[i] += (q[i] - p[i]).abs();
             }
         }
@@ -140,8 +150,14 @@ mod calibrate {
         let (q, p): (Vec<_>, Vec<_>) = (0..count).map(element).unzip::<f64, f64, _, _>();
         let pair = [Values::F64(&q), Values::F64(&p)];
         let (plan, (load, flips)) = (Plan::new(pair, count, context)?, survey(pair, count));
-        let code = super::super::encode(pair, Default::default(), context, &mut vec![false; count])
-            .unwrap();
+        let code = super::super::encode(
+            pair,
+            Default::default(),
+            true,
+            context,
+            &mut vec![false; count],
+        )
+        .unwrap();
         let (stages, rare) = (plan.stages as f64, load.rare_bits / plan.stages as f64);
         Some(Point {
             bits: size(|range| Models::default().write(range, &code)),

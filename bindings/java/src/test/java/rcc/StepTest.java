@@ -2,6 +2,7 @@ package rcc;
 
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
 import static rcc.Support.refused;
 
 import org.junit.Test;
@@ -38,6 +39,23 @@ public class StepTest {
         assertArrayEquals(sent.get(2).sample(), last, 0);
         for (int i = 0; i < 20; i += 2) {
             assertEquals(0.4 * last[i], 0.6 * last[i + 1], 0.005);
+        }
+    }
+
+    @Test
+    public void functionsDescribeAContinuousStep() {
+        var prior = Step.of("continuous", double[].class, 4).with("p_quantile", (i, u) -> 8 * u);
+        try (var encoder = new Encoder(7)) {
+            Step.Function throwing = (i, z) -> {
+                throw new ArithmeticException("thrown");
+            };
+            assertThrows(ArithmeticException.class, () -> encoder.step(prior.with("q_cdf", throwing)));
+            double[] sent = encoder.step(prior.with("q_cdf", (i, z) -> Math.min(Math.max(z - i, 0), 1)));
+            assertArrayEquals(new double[] {0.5, 1.5, 2.5, 3.5}, sent, 0.5);
+            try (var decoder = new Decoder(encoder.finish(), 7)) {
+                assertArrayEquals(sent, decoder.step(prior), 0);
+                decoder.finish();
+            }
         }
     }
 
