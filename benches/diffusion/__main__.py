@@ -23,9 +23,10 @@ import rcc
 
 GOALS = 24, 28
 DENSITY = 1.5
-"""The example's steps a level of quality."""
-DIFFC_DENSITIES = 1.5, 3
+"""The example's steps a level of quality. DiffC did best with as many, on other pictures."""
 ATOMS = 16, 8, 4, 1
+MOST_SEARCHED_PASSES = 100
+"""With one atom, a longer run keeps the pace that was best with four."""
 
 
 def load() -> race.Denoiser:
@@ -53,7 +54,8 @@ def turbo_ddcm(picture: Race, goal: float) -> list[tuple[float, float]]:
     """The bytes and passes at the best pace of each of ATOMS."""
     pace, results = picture.first_pace(goal), []
     for atoms in ATOMS:
-        pace = picture.best_pace(atoms, pace, goal)
+        if atoms > 1 or picture.turbo_ddcm(atoms, pace, goal)[1] <= MOST_SEARCHED_PASSES:
+            pace = picture.best_pace(atoms, pace, goal)
         results.append(picture.turbo_ddcm(atoms, pace, goal))
     return results
 
@@ -89,13 +91,11 @@ def measure(picture: Race) -> dict[tuple[str, int], tuple[float, float]]:
     # A run to the higher goal serves the lower too.
     for goal in reversed(GOALS):
         default, turbo = ours(picture, goal, DENSITY), turbo_ddcm(picture, goal)
-        diffc = [picture.diffc(density, goal) for density in DIFFC_DENSITIES]
         rows = {
             "rcc": default,
             "rcc, faithful": ours(picture, goal, DENSITY, "auto"),
-            "DiffC, equal passes": within(diffc, default[1]),
+            "DiffC": picture.diffc(DENSITY, goal),
             "Turbo-DDCM, equal passes": within(turbo, default[1]),
-            "DiffC, best": min(diffc),
             "Turbo-DDCM, best": min(turbo),
             "AVIF": (race.reach(files, goal)[0], 0),
             "AVIF, coded data": (race.reach(payloads, goal)[0], 0),

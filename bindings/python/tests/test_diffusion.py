@@ -63,6 +63,28 @@ def test_each_prediction_gives_the_true_denoiser_and_its_rate(prediction):
     assert len(sent.data) <= 1.3 * ideal_bytes(variances.ravel(), sent.error) + 30
 
 
+@pytest.mark.parametrize("ending", [1, 3])
+def test_a_message_laid_out_as_the_manual_says_decodes(ending):
+    encoder = rcc.Encoder(7)
+    encoder.index(1, 4)
+    encoder.index(0)
+    sample = encoder.gaussian(X0, 8, 0, 8)
+    estimate = denoise(sample.astype(np.float32), 8)
+    encoder.index(2)
+    encoder.checkpoint()
+    for index in 4, 1, ending:
+        encoder.index(index)
+    if ending == 3:
+        encoder.index(5, 32)
+        sigma = (0.42 / 2**2 + 0.58 / 8**2) ** -0.5
+        kept = sigma**2 / 8**2
+        means = kept * sample + (1 - kept) * np.array([X0, estimate])
+        std = sigma * (1 - kept) ** 0.5
+        estimate = denoise(encoder.gaussian(means[0], std, means[1], std), sigma)
+    x = decode(encoder.finish(), sigmas=[8, 4, 2, 1])
+    assert x.dtype == np.float32 and x == pytest.approx(estimate, abs=1e-6)
+
+
 def test_faithful_samples_follow_the_forward_process():
     x0 = np.random.default_rng(1).normal(size=10_000)
     for sent in diffusion.encode_steps(x0, denoise, SIGMAS[:30], 7, method="auto"):

@@ -12,19 +12,7 @@ from .._arguments import Seed
 from .._decoder import Bytes, Shape
 from ..errors import ArgumentError, EndedError, StateError, StepsError
 from ._models import generate
-from ._process import (
-    CHECKPOINT,
-    DTYPES,
-    END,
-    LAST_STEP,
-    SHARES,
-    STEP,
-    STRIDE,
-    Denoiser,
-    Process,
-    State,
-    falling,
-)
+from ._process import DTYPES, SHARES, Denoiser, Process, State, Word, falling
 
 Result = TypeVar("Result")
 
@@ -110,23 +98,23 @@ class Decoder:
 
     def _read(self, start: Callable[[str], Process], levels: list[float]) -> Iterator[None]:
         """Yields whenever it needs more bytes."""
-        steps, state, stride, word = self._steps, None, 1, STEP
+        steps, state, stride, word = self._steps, None, 1, -1
         process = start(DTYPES[(yield from _patiently(steps.index, len(DTYPES)))])
-        while word not in (END, LAST_STEP):
+        while word not in (Word.END, Word.LAST_STEP):
             word = yield from _patiently(steps.index)
-            if word == CHECKPOINT:
+            if word == Word.CHECKPOINT:
                 yield from _patiently(steps.checkpoint)
                 self.state = state
-            elif word == STRIDE:
+            elif word == Word.STRIDE:
                 stride = 1 + (yield from _patiently(steps.index))
-            elif word in (STEP, LAST_STEP) and stride <= len(levels):
+            elif word in (Word.STEP, Word.LAST_STEP) and stride <= len(levels):
                 sigma, levels = levels[stride - 1], levels[stride:]
-                if word == LAST_STEP:
+                if word == Word.LAST_STEP:
                     number = yield from _patiently(steps.index, len(SHARES))
                     sigma = process.part_way(sigma, SHARES[number])
                 mean, std, _ = process.prior(sigma)
                 state = process.advance((yield from _patiently(steps.gaussian, mean, std)), sigma)
-            elif word != END or state is None:
+            elif word != Word.END or state is None:
                 raise StepsError("the message is damaged, or has other sigmas or another shape")
         yield from _patiently(steps.finish)
         self.state, self.done = state, True

@@ -14,21 +14,7 @@ from .._arguments import Seed, integer
 from .._convert import real
 from .._encoder import Encoder
 from ..errors import ArgumentError
-from ._process import (
-    CHECKPOINT,
-    DTYPES,
-    END,
-    LAST_STEP,
-    SHARES,
-    STEP,
-    STRIDE,
-    Array,
-    Denoiser,
-    Process,
-    State,
-    falling,
-    finite,
-)
+from ._process import DTYPES, SHARES, Array, Denoiser, Process, State, Word, falling, finite
 from ._steering import PLENTY, Budgets, gains, next_stride, share_for, step_kl_bits
 
 RESERVE = 48
@@ -149,7 +135,7 @@ class _Writer:
     def checkpoint(self) -> int:
         """Adds one if a step could still follow. Gives the bits so far."""
         if self._most_bits - self.encoder.bits >= 2 * RESERVE:
-            self.encoder.index(CHECKPOINT)
+            self.encoder.index(Word.CHECKPOINT)
             self.encoder.checkpoint()
         return self.encoder.bits
 
@@ -159,7 +145,7 @@ class _Writer:
             return None
         stride = next_stride(aim, process.sigma, ahead, self.stride)
         if stride != self.stride:
-            self.encoder.index(STRIDE)
+            self.encoder.index(Word.STRIDE)
             self.encoder.index(stride - 1)
         self.stride, sigma = stride, ahead[stride - 1]
         kl_bits = step_kl_bits(aim, process.sigma, sigma)
@@ -170,7 +156,7 @@ class _Writer:
             usable = room - spare if self._budgets else (room - spare - 24) / 1.2
             self.ended = share_for(usable - RESERVE, kl_bits, aim.size) < 1
             trial, end = copy.copy(self.encoder), sigma
-            trial.index(LAST_STEP if self.ended else STEP)
+            trial.index(Word.LAST_STEP if self.ended else Word.STEP)
             if self.ended:
                 share = share_for(usable, kl_bits, aim.size) * (1.15 if self._budgets else 1)
                 number = min(sum(each > share for each in SHARES), len(SHARES) - 1)
@@ -191,7 +177,7 @@ class _Writer:
                     break
             whole = copy.copy(trial)
             if not self.ended:
-                whole.index(END)
+                whole.index(Word.END)
             if whole.bits <= self._most_bits:
                 self.encoder, self.message = trial, whole.finish()
                 return sample, end

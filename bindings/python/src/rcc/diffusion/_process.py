@@ -11,6 +11,7 @@ host, where rcc needs it anyway, so that only the model's own rounding can diffe
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,15 @@ Denoiser = Callable[[Any, float], Any]
 
 # Messages that were written rest on these. docs/diffusion.md has the layout.
 DTYPES = ["float64", "float32", "float16", "bfloat16"]
-STEP, END, CHECKPOINT, LAST_STEP, STRIDE = range(5)
 SHARES = [(1, 0.84, 0.71, 0.59)[number % 4] / 2 ** (number // 4) for number in range(32)]
+
+
+class Word(IntEnum):
+    STEP = 0
+    END = 1
+    CHECKPOINT = 2
+    LAST_STEP = 3
+    STRIDE = 4
 
 
 @dataclass(frozen=True, eq=False)
