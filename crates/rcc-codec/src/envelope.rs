@@ -20,8 +20,8 @@ pub(crate) const CHECK_BYTES: usize = 5;
 /// The bits of the check that vouch for what was decoded.
 const TAG_BITS: u32 = 24;
 
-/// No header is longer, in any version.
-pub(crate) const HEADER_BYTES: usize = 5;
+/// These settle any header. A range-coded one that lies near a border may need them all.
+pub(crate) const HEADER_BYTES: usize = 8;
 
 /// Efforts 1 to 9. The default costs half a bit.
 const EFFORTS: AdaptiveChoice<9> = AdaptiveChoice::new([1, 1, 1, 1, 32, 1, 1, 1, 4], 0);

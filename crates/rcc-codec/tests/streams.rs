@@ -139,3 +139,15 @@ fn a_refusal_is_final_and_only_a_partial_decoder_is_fed() {
     }
     assert_eq!(decoder.index(), Err(Error::UnknownVersion(7)));
 }
+
+#[test]
+fn a_header_waits_for_as_many_bytes_as_settle_it() {
+    // These digits are those of the border between the efforts 1 and 2.
+    let border = (7 << 60) + (1u64 << 60) / 43;
+    let mut decoder = Decoder::new(Vec::new(), 1, partial()).unwrap();
+    for byte in border.to_be_bytes().chunks(1) {
+        assert_eq!(decoder.flush(), Err(Error::Ended));
+        decoder.feed(byte).unwrap();
+    }
+    assert_eq!(decoder.uniform_index(1), Ok(0));
+}
