@@ -10,6 +10,7 @@
 mod code;
 mod divergence;
 mod pass;
+mod probit;
 mod rebuild;
 mod search;
 mod step;

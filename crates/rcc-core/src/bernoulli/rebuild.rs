@@ -1,12 +1,13 @@
 //! From a tile's code and its prior to its bits.
 
 use super::code::Code;
+use super::probit::into_probits;
 use super::{PIECE, ties};
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::stages;
 use crate::step::Context;
-use crate::{Error, Values, math, memory};
+use crate::{Error, Values, memory};
 
 /// Writes the bits of a tile. `prior` is that tile's alone.
 pub(super) fn rebuild(
@@ -71,20 +72,4 @@ pub(super) fn compare(sums: &[f64], prior: Values, bits: &mut [bool]) {
             *bit = *sum > -*probit;
         }
     }
-}
-
-/// Probits end at ±8.2, the normal quantiles of this and of 1 less this.
-const EDGE: f64 = f64::EPSILON / 2.0;
-
-pub(super) fn probit(probability: f64) -> f64 {
-    math::normal_quantile(probability.clamp(EDGE, 1.0 - EDGE))
-}
-
-/// Replaces each probability with its [`probit`].
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(super) fn into_probits(values: &mut [f64]) {
-    for value in values.iter_mut() {
-        *value = value.clamp(EDGE, 1.0 - EDGE);
-    }
-    math::normal_quantiles(values);
 }

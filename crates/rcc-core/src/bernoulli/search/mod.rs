@@ -6,7 +6,8 @@ mod table;
 
 use super::PIECE;
 use super::code::{Code, shares};
-use super::rebuild::{compare, draw, flip, into_probits};
+use super::probit::into_probits;
+use super::rebuild::{compare, draw, flip};
 use super::ties::{self, Lookup, Tolerance};
 use crate::random::Purpose;
 use crate::simd::dispatch;

@@ -9,7 +9,7 @@ mod lookup;
 use rcc_entropy::{AdaptiveBit, Model, RangeDecoder, RangeEncoder, Uniform};
 
 use super::PIECE;
-use super::rebuild::{into_probits, probit};
+use super::probit::{into_probits, probit};
 use crate::random::{Draws, Purpose};
 use crate::simd::dispatch;
 use crate::step::Context;
