@@ -1,10 +1,12 @@
 """Prints the tables of docs/dysc.md and draws docs/figures/dysc-*.svg.
 
 Needs the installed package, Matplotlib and drs. Times are CPU seconds on one thread, with set-up.
+With the argument `sums` it gives only the times of several sums and of set-up, and needs no drs.
 """
 
 import itertools
 import math
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +14,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-from drs import drs
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -109,6 +110,8 @@ def one_by_one(highs: Reals, totals: Reals) -> None:
 
 
 def with_drs(highs: Reals, totals: Reals) -> None:
+    from drs import drs
+
     for row, total in zip(highs.tolist(), totals.tolist(), strict=True):
         drs(len(row), total, row)
 
@@ -129,7 +132,64 @@ def bernoullis(most: float) -> None:
     )
 
 
+def hierarchy() -> None:
+    print("3,049 items in 7 departments, 3 categories and a store: seconds for 10,000 draws")
+    rng = np.random.default_rng(0)
+    department = np.repeat(range(7), [216, 398, 823, 416, 149, 532, 515])
+    category = np.array([0, 0, 0, 1, 1, 2, 2])[department]
+    groups = [department == at for at in range(7)] + [category == at for at in range(3)]
+    sums = np.array([*groups, np.ones_like(category)], float)
+    means, r = rng.lognormal(0, 1, department.size), rng.uniform(0.5, 5, department.size)
+    forecasts = sums @ means * rng.uniform(0.9, 1.1, len(sums))
+    families = {"Poisson": dysc.Poisson(means), "NB": dysc.NegativeBinomial(r, r / (r + means))}
+    for name, items in families.items():
+        known = seconds(partial(sample, items, round(forecasts[-1]), 10_000))
+        one = seconds(partial(sample, items, dysc.Poisson(forecasts[-1]), 10_000))
+        tree = seconds(partial(sample, items, dysc.Poisson(forecasts), 10_000, sums=sums))
+        print(f"  {name}: 11 forecasts {tree:.2f}, one forecast {one:.2f}, one total {known:.2f}")
+
+
+def overlaps() -> None:
+    print("Sums that overlap: microseconds a draw, of 1,000")
+    rng = np.random.default_rng(0)
+    for count, k, share in itertools.product([2, 3], [10, 50], [0.5, 0.2]):
+        highs, sums = rng.uniform(0.1, 1, k), rng.uniform(0, 1, (count, k))
+        call = partial(sample, dysc.Uniform(0, highs), share * sums @ highs, 1000, sums=sums)
+        print(
+            f"  {count} resources, {k} uniforms, at {share} of their sum: {1e3 * seconds(call):.0f}"
+        )
+    sums = np.vstack([np.eye(12 // n).repeat(n, axis=1) for n in (2, 3, 4, 6, 12)])
+    for mean in [5, 100]:
+        months = mean * rng.uniform(0.5, 1.5, 12)
+        forecasts = dysc.Poisson(sums @ months * rng.uniform(0.8, 1.3, len(sums)))
+        call = partial(sample, dysc.Poisson(months), forecasts, 1000, sums=sums)
+        print(f"  12 months of about {mean}, 16 forecasts: {1e3 * seconds(call):.0f}")
+
+
+def set_ups() -> None:
+    print("Set-up: seconds")
+    rng = np.random.default_rng(0)
+    for k in [10_000, 100_000]:
+        priors = dysc.Normal(rng.normal(size=k), rng.uniform(0.5, 2, k), low=-1)
+        print(
+            f"  {k:,} bounded normals: {seconds(partial(dysc.Sampler, priors, k, threads=1)):.2f}"
+        )
+    sizes = rng.uniform(0, 1, 100_000)
+    for drawn in [1, 1000, 40_000]:
+        call = partial(dysc.calibrate, drawn * sizes / sizes.sum())
+        print(f"  calibrate {drawn:,} of 100,000 units: {seconds(call):.2f}")
+    factor = rng.normal(size=(1000, 1000))
+    normals = dysc.MultivariateNormal(0, factor @ factor.T)
+    call = partial(sample, normals, np.ones(10), 1000, sums=rng.normal(size=(10, 1000)))
+    print(f"  1,000 correlated normals under 10 sums, with 1,000 draws: {seconds(call):.2f}")
+
+
 def main() -> None:
+    hierarchy()
+    overlaps()
+    set_ups()
+    if sys.argv[1:] == ["sums"]:
+        return
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "rcc", "font.size": 9})
     task_sets()
     bernoullis(0.02)

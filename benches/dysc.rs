@@ -6,10 +6,7 @@ use rcc_dysc::{Family, Method, Options, Prior, Sampler};
 const DRAWS: usize = 100;
 
 fn bench(c: &mut Criterion, name: &str, priors: &[Prior], total: f64, method: Method) {
-    let options = Options {
-        method,
-        ..Options::default()
-    };
+    let options = Options::default().with_method(method);
     let new = || Sampler::new(priors, total, &options).unwrap();
     let (sampler, mut seed) = (new(), 0);
     let mut group = c.benchmark_group(format!("{name}, {}", sampler.route()));

@@ -215,7 +215,7 @@
 #define RCC_FAMILY_NEGATIVE_BINOMIAL 8
 
 /**
- * Family, with the parameter {p}.
+ * Family, with the parameter {p}. Given a total, p is not the probability of 1: see rcc_dysc_calibrate.
  */
 #define RCC_FAMILY_BERNOULLI 9
 
@@ -230,9 +230,20 @@
 #define RCC_FAMILY_INTEGER_UNIFORM 11
 
 /**
+ * Family of k correlated variables, for rcc_dysc_add_arrays, with the parameters {mean, covariance}.
+ * The covariance has the shape {k, k} or {P, k, k}. It takes no bounds.
+ */
+#define RCC_FAMILY_MULTIVARIATE_NORMAL 12
+
+/**
  * The most variables of one sum.
  */
 #define RCC_DYSC_MAX_VARIABLES (1 << 24)
+
+/**
+ * The most sums of one problem.
+ */
+#define RCC_DYSC_MAX_SUMS (1 << 14)
 
 /**
  * The most values, problems times draws times variables, of one call. It also limits each array.
@@ -348,8 +359,8 @@ typedef struct rcc_batch rcc_batch;
 typedef struct rcc_decoder rcc_decoder;
 
 /**
- * Draws independent variables given their sum. Add the variables, set a total, then draw. With
- * arrays of parameters or totals it holds many problems, which are drawn independently.
+ * Draws independent variables given their sum. Add the variables, set a total or add sums, then
+ * draw. With arrays of parameters or totals it holds many problems, which are drawn independently.
  */
 typedef struct rcc_dysc rcc_dysc;
 
@@ -801,7 +812,7 @@ rcc_status rcc_dysc_add_arrays(struct rcc_dysc *dysc,
                                struct rcc_error **error);
 
 /**
- * Multiplies each variable by a further factor in the sum. The shape is {k} or {P, k}, for all k
+ * Multiplies each variable by a further factor in every sum. The shape is {k} or {P, k}, for all k
  * variables.
  */
 rcc_status rcc_dysc_set_weights(struct rcc_dysc *dysc,
@@ -826,6 +837,46 @@ rcc_status rcc_dysc_set_total_prior(struct rcc_dysc *dysc,
                                     const struct rcc_dysc_array *low,
                                     const struct rcc_dysc_array *high,
                                     struct rcc_error **error);
+
+/**
+ * Adds m sums of all k variables that must hold too. `weights` has the shape {m, k} or {P, m, k},
+ * and `total` has {m} or {P, m}. One sum may have {k}, and a total as for rcc_dysc_set_total.
+ * With any such sums, that call is optional, and its sum is the last.
+ */
+rcc_status rcc_dysc_add_sums(struct rcc_dysc *dysc,
+                             const struct rcc_dysc_array *weights,
+                             const struct rcc_dysc_array *total,
+                             struct rcc_error **error);
+
+/**
+ * As rcc_dysc_add_sums, where each total is uncertain as in rcc_dysc_set_total_prior.
+ */
+rcc_status rcc_dysc_add_sums_prior(struct rcc_dysc *dysc,
+                                   const struct rcc_dysc_array *weights,
+                                   uint32_t family,
+                                   const struct rcc_dysc_array *parameters,
+                                   size_t count,
+                                   const struct rcc_dysc_array *low,
+                                   const struct rcc_dysc_array *high,
+                                   struct rcc_error **error);
+
+/**
+ * Sets the epsilon of the type that the bounds, weights and totals came in, such as FLT_EPSILON. A
+ * total that they miss by such rounding alone is not refused. At first it is 0, which suits doubles.
+ */
+rcc_status rcc_dysc_set_rounding(struct rcc_dysc *dysc,
+                                 double rounding,
+                                 struct rcc_error **error);
+
+/**
+ * Replaces `count` inclusion probabilities by the parameters of the Bernoulli priors whose units,
+ * given their total, are drawn that often. That total is the probabilities' sum, which must be a
+ * whole number up to their `rounding`, as in rcc_dysc_set_rounding.
+ */
+rcc_status rcc_dysc_calibrate(double *probabilities,
+                              size_t count,
+                              double rounding,
+                              struct rcc_error **error);
 
 /**
  * Sets how to draw: RCC_DYSC_AUTO, RCC_DYSC_DYSC or RCC_DYSC_UNSCALED.

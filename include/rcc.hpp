@@ -421,6 +421,12 @@ struct Draws : rcc_dysc_summary { // the summary of the first problem
     std::vector<rcc_dysc_summary> summaries; // one for each problem
 };
 
+// The parameters of the Bernoulli priors whose units, given their total, are drawn this often.
+inline std::vector<double> calibrate(std::vector<double> probabilities, double rounding = 0) {
+    detail::call(rcc_dysc_calibrate, probabilities.data(), probabilities.size(), rounding);
+    return probabilities;
+}
+
 struct Dysc : detail::Handle<rcc_dysc, rcc_dysc_free> {
     using Arrays = std::vector<rcc_dysc_array>;
 
@@ -443,6 +449,15 @@ struct Dysc : detail::Handle<rcc_dysc, rcc_dysc_free> {
         return with(rcc_dysc_set_total_prior, family, parameters.data(), parameters.size(), low,
                     high);
     }
+    Dysc &add_sums(const rcc_dysc_array &rows, const rcc_dysc_array &totals) {
+        return with(rcc_dysc_add_sums, &rows, &totals);
+    }
+    Dysc &add_sums_prior(const rcc_dysc_array &rows, uint32_t family, const Arrays &parameters,
+                         const rcc_dysc_array *low = nullptr, const rcc_dysc_array *high = nullptr) {
+        return with(rcc_dysc_add_sums_prior, &rows, family, parameters.data(), parameters.size(),
+                    low, high);
+    }
+    Dysc &rounding(double epsilon) { return with(rcc_dysc_set_rounding, epsilon); }
     Dysc &method(uint32_t value) { return with(rcc_dysc_set_method, value); }
     Dysc &evidence(bool wanted) { return with(rcc_dysc_set_evidence, wanted); }
     Dysc &set_up(size_t threads = 1) { return with(rcc_dysc_set_up, threads); }

@@ -219,7 +219,7 @@ impl Host {
     unsafe fn draw(&mut self, input: &mut Input) -> bool {
         let (dysc, infinity) = (self.dysc, f64::INFINITY);
         let numbers = [(); 3].map(|()| input.pick(&[0.5, 1.0, 3.0, 0.0, -1.0, f64::NAN]));
-        let (choice, count) = (input.below(12) as u32, input.below(4));
+        let (choice, count) = (input.below(13) as u32, input.below(4));
         let values = [numbers; 9];
         let arrays = [(); 3].map(|()| rcc_dysc_array {
             values: input.pick(&[values.as_ptr().cast(), std::ptr::null()]),
@@ -228,7 +228,7 @@ impl Host {
         });
         let [low, high] = [1, 2].map(|i| input.pick(&[std::ptr::null(), &arrays[i]]));
         let arrays = arrays.as_ptr();
-        match input.below(12) {
+        match input.below(16) {
             0 => call!(rcc_dysc_new(renew(&mut self.dysc, rcc_dysc_free))),
             1 => {
                 let (high, copies) = (
@@ -273,6 +273,15 @@ impl Host {
             8 => call!(rcc_dysc_set_method(dysc, choice)),
             9 => call!(rcc_dysc_set_evidence(dysc, input.any())),
             10 => call!(rcc_dysc_set_up(dysc, 1)),
+            11 => call!(rcc_dysc_add_sums(dysc, arrays, low)),
+            12 => call!(rcc_dysc_add_sums_prior(
+                dysc, high, choice, arrays, count, low, high
+            )),
+            13 => call!(rcc_dysc_set_rounding(dysc, numbers[0] / 8.0)),
+            14 => {
+                let mut units = numbers;
+                call!(rcc_dysc_calibrate(units.as_mut_ptr(), count, 0.0))
+            }
             _ => {
                 rcc_dysc_cancel(dysc);
                 true

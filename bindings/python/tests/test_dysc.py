@@ -226,3 +226,85 @@ ONE = [dysc.Poisson(5)]
 def test_refusals(attempt, kind, text):
     with pytest.raises(kind, match=re.escape(text)):
         attempt()
+
+
+NARROW = np.float32([0.7, 0.2, 0.1])
+
+
+@pytest.mark.parametrize(
+    ("priors", "total", "weights"),
+    [
+        (dysc.Uniform(0, NARROW), 1, None),
+        ([dysc.Uniform(0, high) for high in NARROW], 1, None),
+        (dysc.Gamma(2, 1, high=list(NARROW)), 1, None),
+        (dysc.Normal(NARROW, 0), 1, None),
+        (dysc.Uniform(0, np.float16([0.1, 0.2])), 0.3, None),
+        (dysc.Uniform(0, [0.1, 0.2]), np.float32(0.3), None),
+        (dysc.Uniform(0, [1, 1, 1]), 1, NARROW),
+    ],
+)
+def test_the_rounding_of_the_inputs_own_type_is_allowed_for(priors, total, weights):
+    values = dysc.sample(priors, total, weights=weights).values[0]
+    assert np.sum(values * (1 if weights is None else weights)) == pytest.approx(total, abs=1e-4)
+    with pytest.raises(rcc.ImpossibleTotalError):
+        dysc.sample(priors, total * 1.01, weights=weights)
+
+
+def test_only_what_bounds_the_sum_counts_for_the_rounding():
+    for priors in [dysc.Uniform(0, NARROW.astype(float)), dysc.Normal(NARROW, 1, high=0.3333333)]:
+        with pytest.raises(rcc.ImpossibleTotalError):
+            dysc.sample(priors, 1)
+
+
+SUMS = [[1, 1, 1, 1], [1, 1, 0, 0]]
+
+
+def test_a_total_within_another_may_be_uncertain():
+    result = dysc.sample(dysc.Poisson([2, 3, 4, 5]), [20, dysc.Poisson(12)], 4000, 0, sums=SUMS)
+    assert result.values.dtype == np.int64 and (result.values.sum(axis=1) == 20).all()
+    law = [
+        60**n * 9 ** (20 - n) / math.factorial(n) ** 2 / math.factorial(20 - n) for n in range(21)
+    ]
+    mean = np.average(range(21), weights=law)
+    assert result.values[:, :2].mean(axis=0) == pytest.approx([0.4 * mean, 0.6 * mean], abs=0.1)
+    assert result.exact and result.log_evidence == pytest.approx(math.log(sum(law)) - 26)
+
+
+def test_the_totals_of_sums_come_in_a_list_an_array_or_one_prior():
+    def drawn(total, sums=SUMS):
+        return dysc.Sampler(dysc.Poisson([2, 3, 4, 5]), total, sums=sums).draw(5, 0).values
+
+    assert np.array_equal(drawn([9, 4]), drawn(np.array([9, 4])))
+    assert np.array_equal(drawn([dysc.Poisson(9), dysc.Poisson(4)]), drawn(dysc.Poisson([9, 4])))
+    assert drawn([9], SUMS[:1]).shape == drawn(dysc.Poisson([9]), SUMS[:1]).shape == (5, 4)
+    for sums in [SUMS, [SUMS, SUMS, [[1, 1, 1, 1], [0, 0, 1, 1]]]]:
+        values = drawn([[9, 8, 7], 4], sums)
+        found = values @ np.swapaxes(sums, -1, -2)
+        assert (found == np.array([[[9, 4]], [[8, 4]], [[7, 4]]])).all()
+    for total, sums, words in [
+        ([9, 4, 1], SUMS, "3 totals for 2 sums"),
+        (dysc.Poisson([9, 4, 1]), SUMS, "3 totals for 2 sums"),
+        ([9], [1, 1, 1, 1], "must be (m, k)"),
+        ([9], [[1, 1]], "2 weights, but there are 4 variables"),
+        ([9, dysc.Poisson(-1)], SUMS, "sum 1: total: mean is -1.0"),
+        ([9, dysc.Poisson(4)], None, "needs `sums`"),
+    ]:
+        with pytest.raises(rcc.ArgumentError, match=re.escape(words)):
+            drawn(total, sums)
+
+
+def test_correlated_normals_share_a_total_by_their_covariance():
+    priors = dysc.MultivariateNormal([0, 0], [[1, 1.6], [1.6, 4]])
+    result = dysc.sample(priors, total=5, draws=20_000, seed=0)
+    assert result.values.mean(axis=0) == pytest.approx([1.585, 3.415], abs=0.01)
+    with pytest.raises(rcc.ArgumentError, match="takes no bounds"):
+        dysc.sample(dysc.MultivariateNormal([0], [[1]], low=0), 1)
+
+
+def test_calibrated_units_are_drawn_as_often_as_asked():
+    wanted = np.array([[0.1, 0.3, 0.7, 0.9], [0, 1, 0.25, 0.75]])
+    result = dysc.sample(dysc.calibrate(wanted), total=2, draws=20_000, seed=0)
+    assert result.values.mean(axis=1) == pytest.approx(wanted, abs=0.012)
+    assert dysc.calibrate(NARROW).p.shape == (3,)
+    with pytest.raises(rcc.ArgumentError, match="whole number"):
+        dysc.calibrate([0.5, 0.7])

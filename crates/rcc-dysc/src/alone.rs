@@ -1,16 +1,15 @@
 //! A prior on its own, outside any sum.
 
 use crate::MAX_INTEGER;
+use crate::envelope::{Envelope, check_digits, checked};
 use crate::error::{Error, Result};
-use crate::hat::{Hat, check_digits};
 use crate::law::{Kind, Law};
 use crate::numeric::{Rng, uniform};
-use crate::routes::checked;
 use crate::term::Term;
 
 pub(crate) struct Alone {
     term: Term,
-    hat: Hat,
+    envelope: Envelope,
 }
 
 impl Alone {
@@ -27,27 +26,27 @@ impl Alone {
         let mut term = Term::new(law.clone(), 1.0);
         term.place(origin.clamp(law.low, law.high), 1.0);
         let span = (term.span.0.max(-reach), term.span.1.min(reach));
-        let hat = Hat::new(&term, &[span], 0.0, 0.02)?;
-        if hat.ln_mass == f64::NEG_INFINITY {
+        let envelope = Envelope::new(&term, &[span], 0.0, 0.02)?;
+        if envelope.ln_mass == f64::NEG_INFINITY {
             let cause = "a prior has no probability within its bounds";
             return Err(Error::BadArgument(cause.into()));
         }
-        Ok(Self { term, hat })
+        Ok(Self { term, envelope })
     }
 
     /// The log of the probability that a law's bounds leave it, closely enough for a sum of `variables`.
     pub fn ln_within_bounds(law: &Law, variables: usize) -> Result<f64> {
-        let Self { term, hat } = Self::new(law)?;
+        let Self { term, envelope } = Self::new(law)?;
         // Only the evidence needs this, and it can do with two digits fewer than the draws.
-        check_digits(0.01 * hat.ln_mass.abs())?;
-        hat.ln_integral(&term, variables)
+        check_digits(0.01 * envelope.ln_mass.abs())?;
+        envelope.ln_integral(&term, variables)
     }
 
     /// Prepares to draw a variable of weight 0, about which the total says nothing.
     pub fn sampler(law: &Law) -> Result<Self> {
         let alone = Self::new(law)?;
-        alone.hat.check_precision()?;
-        let (low, high) = alone.hat.above(alone.hat.peak().1 - 40.0);
+        alone.envelope.check_precision()?;
+        let (low, high) = alone.envelope.above(alone.envelope.peak().1 - 40.0);
         if law.integer && high.max(-low) > 4.0 * MAX_INTEGER {
             let cause = "a variable of weight 0 ranges beyond the integers that floats hold";
             return Err(Error::LimitExceeded(cause.into()));
@@ -57,8 +56,8 @@ impl Alone {
 
     pub fn draw(&self, rng: &mut Rng) -> Result<f64> {
         loop {
-            let (y, piece) = self.hat.sample(rng);
-            if uniform(rng) < checked(self.hat.ln_fit(&self.term, piece, y).exp())? {
+            let (y, piece) = self.envelope.sample(rng);
+            if uniform(rng) < checked(self.envelope.ln_fit(&self.term, piece, y).exp())? {
                 return Ok(self.term.x(y));
             }
         }

@@ -5,27 +5,20 @@ use std::sync::Arc;
 use rcc_core::memory;
 use rcc_core::runtime::{Progress, Runtime};
 
-use crate::array::{Array, Axes, Stored, broadcast, spelt};
+use crate::array::{Array, Axes, Stored, spelt};
 use crate::error::{Error, Result};
 use crate::group::{Distinct, Groups};
-use crate::options::Method;
+use crate::options::{Method, check_rounding};
 use crate::priors::Priors;
 use crate::sampler::{JOBS, Sampler, Summary, check_draws, check_variables, zeros};
+use crate::sums::{Sums, check_sums};
+use crate::total::{Matrix, Total, common};
 
 /// Room for so many different priors is made at once.
 const RESERVED: usize = 256;
 
-/// What the variables add up to. An array of shape `(P,)` makes P problems.
-#[derive(Clone, Debug)]
-pub enum Total {
-    /// A number for each problem.
-    Known(Array),
-    /// A prior for each problem, as in [`Sampler::with_uncertain_total`].
-    Uncertain(Priors),
-}
-
 /// Sums of equally many variables, whose parameters and totals are arrays. Without an axis of
-/// problems in any of them, it is one sum.
+/// problems in any of them, it is one problem.
 ///
 /// ```
 /// use rcc_dysc::{Array, Batch, Priors, Total};
@@ -40,7 +33,7 @@ pub enum Total {
 /// ```
 #[derive(Debug, Default)]
 pub struct Batch {
-    blocks: Vec<Block>,
+    entries: Vec<Entry>,
     tables: Distinct<Stored>,
     variables: usize,
     /// The problems of the priors.
@@ -49,6 +42,10 @@ pub struct Batch {
     weights: Option<(Array, Axes)>,
     /// With its problems.
     total: Option<(Total, Option<usize>)>,
+    matrices: Vec<Matrix>,
+    /// The sums in those.
+    sums: usize,
+    rounding: f64,
     method: Method,
     progress: Arc<Progress>,
     /// One for each problem if they are set up, and otherwise none.
@@ -56,7 +53,7 @@ pub struct Batch {
 }
 
 #[derive(Debug)]
-struct Block {
+struct Entry {
     priors: Priors,
     variables: usize,
     copies: usize,
@@ -74,14 +71,6 @@ pub struct BatchDraws {
     pub summaries: Vec<Summary>,
 }
 
-fn problems(name: &str, own: Option<usize>, others: Option<usize>) -> Result<Option<usize>> {
-    broadcast(own, others).map_err(|(own, others)| {
-        Error::BadArgument(format!(
-            "{name} is for {own} problems, but another array is for {others}"
-        ))
-    })
-}
-
 impl Batch {
     /// Adds the priors' variables, `copies` times over. Equal priors are stored once.
     ///
@@ -90,7 +79,7 @@ impl Batch {
     pub fn add(&mut self, mut priors: Priors, copies: usize) -> Result<()> {
         let named = |error: Error| error.at(format_args!("prior {}", self.variables));
         let Axes([variables, own]) = priors.axes(2).map_err(named)?;
-        let all = problems("it", own, self.problems).map_err(named)?;
+        let all = common("it", own, self.problems).map_err(named)?;
         let variables = variables.unwrap_or(1);
         let added = variables.saturating_mul(copies);
         if added > 0 {
@@ -98,8 +87,8 @@ impl Batch {
             priors.share(&mut self.tables)?;
             let is_integer = priors.is_integer();
             memory::push(
-                &mut self.blocks,
-                Block {
+                &mut self.entries,
+                Entry {
                     priors,
                     variables,
                     copies,
@@ -112,7 +101,7 @@ impl Batch {
         Ok(())
     }
 
-    /// Multiplies each variable by a further factor in the sum. The shape is `(k,)` or `(P, k)`, for
+    /// Multiplies each variable by a further factor in every sum. The shape is `(k,)` or `(P, k)`, for
     /// all k variables.
     ///
     /// # Errors
@@ -125,17 +114,49 @@ impl Batch {
         Ok(())
     }
 
-    /// Sets what the variables add up to.
+    /// Sets what all the variables add up to.
     ///
     /// # Errors
     /// Shapes that disagree, or that have more axes than one for the problems.
     pub fn set_total(&mut self, total: Total) -> Result<()> {
-        let mut axes = Axes::default();
-        match &total {
-            Total::Known(totals) => axes.include("total", totals, false, 1)?,
-            Total::Uncertain(priors) => axes = priors.axes(1).map_err(|error| error.at("total"))?,
-        }
-        self.total = Some((total, axes.0[0]));
+        let problems = total.axes(1)?.0[0];
+        self.total = Some((total, problems));
+        self.samplers.clear();
+        Ok(())
+    }
+
+    /// Adds sums that must hold too, as in [`Sampler::with_sums`]. With any,
+    /// [`set_total`](Self::set_total) is optional, and its sum is the last.
+    ///
+    /// For m sums of all k variables, the `weights` have the shape `(m, k)` or `(P, m, k)`, and the
+    /// `total` has `(m,)` or `(P, m)`. One sum may have `(k,)`, and a total as in `set_total`.
+    ///
+    /// # Errors
+    /// Shapes that disagree, or more than [`MAX_SUMS`](crate::MAX_SUMS) sums.
+    pub fn add_sums(&mut self, weights: Array, total: Total) -> Result<()> {
+        let matrix = Matrix::new(weights, total);
+        let matrix = matrix.map_err(|error| error.at(format_args!("sum {}", self.sums)))?;
+        let sums = self.sums.saturating_add(matrix.sums);
+        check_sums(sums)?;
+        memory::push(&mut self.matrices, matrix)?;
+        self.sums = sums;
+        self.samplers.clear();
+        Ok(())
+    }
+
+    /// Forgets the total and the sums.
+    pub fn clear_sums(&mut self) {
+        (self.total, self.sums) = (None, 0);
+        self.matrices.clear();
+        self.samplers.clear();
+    }
+
+    /// Sets [`Options::rounding`](crate::Options::rounding).
+    ///
+    /// # Errors
+    /// A number outside 0 to 0.25.
+    pub fn set_rounding(&mut self, rounding: f64) -> Result<()> {
+        self.rounding = check_rounding(rounding)?;
         self.samplers.clear();
         Ok(())
     }
@@ -180,65 +201,109 @@ impl Batch {
                     "weights has shape {shape}, but there are {count} variables"
                 )));
             }
-            all = problems("weights", *own, all)?;
+            all = common("weights", *own, all)?;
         }
-        problems("total", self.total.as_ref().and_then(|total| total.1), all)
+        for matrix in &self.matrices {
+            let (given, count) = (matrix.weights.shape().last().unwrap_or(&0), self.variables);
+            if *given != count {
+                let cause = format!("a sum has {given} weights, but there are {count} variables");
+                return Err(Error::BadArgument(cause));
+            }
+            all = common("a sum", matrix.problems, all)?;
+        }
+        common("total", self.total.as_ref().and_then(|total| total.1), all)
     }
 
     fn sampler(&self, problem: usize) -> Result<Sampler> {
-        let coins = self.blocks.iter().flat_map(|block| {
-            let variables = (0..block.copies).flat_map(|_| 0..block.variables);
-            variables.map(|variable| block.priors.coin(problem, variable))
+        let is_correlated = self.entries.iter().any(|it| it.priors.is_correlated());
+        match &self.total {
+            None if self.sums == 0 => Err(Error::BadArgument("there is no total".into())),
+            Some((total, _)) if self.sums == 0 && !is_correlated => self.one(total, problem),
+            _ => self.several(problem),
+        }
+    }
+
+    /// A variable's factor in every sum.
+    fn weight(&self, priors: &Priors, problem: usize, (variable, column): (usize, usize)) -> f64 {
+        let further = self.weights.as_ref().map(|it| it.0.number(problem, column));
+        priors.weight.number(problem, variable) * further.unwrap_or(1.0)
+    }
+
+    fn several(&self, problem: usize) -> Result<Sampler> {
+        let (mut groups, mut correlated) = (Groups::default(), Vec::new());
+        let mut laws = memory::with_capacity(self.variables)?;
+        let mut factors = memory::with_capacity(self.variables)?;
+        let copies = self
+            .entries
+            .iter()
+            .flat_map(|it| std::iter::repeat_n(it, it.copies));
+        for Entry {
+            priors, variables, ..
+        } in copies
+        {
+            let first = laws.len();
+            let named = |error: Error, column| error.at(format_args!("prior {column}"));
+            for (variable, column) in (0..*variables).zip(first..) {
+                self.progress.check()?;
+                let law = priors.law(&mut groups, problem, variable);
+                laws.push(law.map_err(|error| named(error, column))?);
+                factors.push(self.weight(priors, problem, (variable, column)));
+            }
+            if priors.is_correlated() {
+                let own =
+                    priors.correlated(problem, (first, *variables), self.rounding, &self.progress);
+                memory::push(&mut correlated, own.map_err(|error| named(error, first))?)?;
+            }
+        }
+        let mut sums = Sums::new(laws, correlated, self.progress.clone());
+        for matrix in &self.matrices {
+            for sum in 0..matrix.sums {
+                let (weights, place) = (
+                    matrix.weights.at(problem, sum, true),
+                    matrix.place(problem, sum),
+                );
+                let total = matrix.total.stated(&mut groups, place, self.rounding);
+                sums.add(|column| weights[column] * factors[column], total)?;
+            }
+        }
+        if let Some((total, _)) = &self.total {
+            let total = total.stated(&mut groups, (0, problem), self.rounding);
+            sums.add(|column| factors[column], total)?;
+        }
+        Sampler::of_sums(sums, self.method)
+    }
+
+    fn one(&self, total: &Total, problem: usize) -> Result<Sampler> {
+        let coins = self.entries.iter().flat_map(|entry| {
+            let variables = (0..entry.copies).flat_map(|_| 0..entry.variables);
+            variables.map(|variable| entry.priors.coin(problem, variable))
         });
-        if let (Some((Total::Known(totals), _)), None, Method::Auto) =
-            (&self.total, &self.weights, self.method)
+        if let (Total::Known(totals), None, Method::Auto) = (total, &self.weights, self.method)
             && let Some(coins) = Sampler::coins(coins, totals.number(0, problem), &self.progress)?
         {
             return Ok(coins);
         }
         let mut groups = Groups::with_capacity(self.variables.min(RESERVED))?;
-        for Block {
+        for Entry {
             priors,
             variables,
             copies,
-        } in &self.blocks
+        } in &self.entries
         {
             let is_run = *variables == 1 && self.weights.is_none();
             let (rounds, run) = if is_run { (1, *copies) } else { (*copies, 1) };
             for variable in (0..rounds).flat_map(|_| 0..*variables) {
                 self.progress.check()?;
                 let column = groups.columns();
-                let further = self
-                    .weights
-                    .as_ref()
-                    .map_or(1.0, |weights| weights.0.number(problem, column));
-                let weight = priors.weight.number(problem, variable) * further;
+                let weight = self.weight(priors, problem, (variable, column));
                 let added = priors
                     .law(&mut groups, problem, variable)
                     .and_then(|law| groups.add(law, weight, run));
                 added.map_err(|error| error.at(format_args!("prior {column}")))?;
             }
         }
-        let (method, progress) = (self.method, self.progress.clone());
-        // The last axis of a total's arrays is that of the problems.
-        match &self.total {
-            Some((Total::Known(totals), _)) => {
-                Sampler::of(groups, totals.number(0, problem), None, method, progress)
-            }
-            Some((Total::Uncertain(priors), _)) => {
-                let law = priors
-                    .law(&mut groups, 0, problem)
-                    .map_err(|error| error.at("total"))?;
-                Sampler::of(
-                    groups,
-                    0.0,
-                    Some((law, priors.weight.number(0, problem))),
-                    method,
-                    progress,
-                )
-            }
-            None => Err(Error::BadArgument("there is no total".into())),
-        }
+        let total = total.stated(&mut groups, (0, problem), self.rounding)?;
+        Sampler::of(groups, total, self.method, &self.progress)
     }
 
     /// Sets every problem up now and keeps that, which saves time if [`draw`](Self::draw) is called

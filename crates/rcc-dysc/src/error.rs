@@ -9,6 +9,7 @@ use rcc_core::runtime::Cancelled;
 
 /// A refusal. The text names the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A parameter, bound, weight, total or option is invalid.
     #[error("{0}")]
@@ -30,6 +31,16 @@ pub enum Error {
 impl Error {
     pub(crate) fn no_values() -> Self {
         Self::ImpossibleTotal("no values of the variables add up to it".into())
+    }
+
+    /// The same error, in the terms of a sum whose total may have a prior.
+    pub(crate) fn of_sum(self, is_uncertain: bool) -> Self {
+        match self {
+            Self::ImpossibleTotal(_) if is_uncertain => Self::ImpossibleTotal(
+                "the variables add up to no value that its prior allows".into(),
+            ),
+            error => error,
+        }
     }
 
     /// The same error, with the place of its cause in front.
@@ -58,7 +69,7 @@ impl From<OutOfMemory> for Error {
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
-/// `Arc::new`, which has no fallible form. The allocator hands it the block that was just freed.
+/// `Arc::new`, which has no fallible form. The allocator hands it the memory that was just freed.
 pub(crate) fn shared<T>(value: T) -> Result<Arc<T>> {
     let mut room = Vec::<([usize; 2], T)>::new();
     room.try_reserve_exact(1).or(Err(OutOfMemory))?;

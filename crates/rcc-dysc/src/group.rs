@@ -180,7 +180,7 @@ impl Groups {
     }
 }
 
-fn check_weight(law: &Law, weight: f64) -> Result<()> {
+pub(crate) fn check_weight(law: &Law, weight: f64) -> Result<()> {
     let rule = match weight.abs() {
         0.0 | 1.0 => return Ok(()),
         size if law.integer && size <= MAX_INTEGER && size.fract() == 0.0 => return Ok(()),

@@ -12,6 +12,8 @@
 //! ```
 //!
 //! A [`Batch`] takes its parameters and totals from arrays, and draws for many problems in one call.
+//! Both take several sums too: see [`Sampler::with_sums`]. [`calibrate`] gives the priors under which
+//! units are drawn with given probabilities.
 //!
 //! Every route rests on one fact: multiplying each prior by `exp(θ x)`, a *tilt*, multiplies the
 //! joint density by a constant where the sum is fixed. The conditional law stays the same, and the
@@ -20,14 +22,19 @@
 mod alone;
 mod array;
 mod batch;
+mod covariance;
+mod envelope;
 mod error;
 mod evidence;
-mod frame;
 mod group;
-mod hat;
+mod inclusion;
+mod joint;
 mod law;
+mod mapping;
+mod matrix;
 mod numeric;
 mod options;
+mod part;
 mod piece;
 mod prior;
 mod priors;
@@ -35,20 +42,26 @@ mod problem;
 mod reach;
 mod routes;
 mod sampler;
+mod sums;
 mod term;
 mod tilt;
+mod total;
 
 pub use array::Array;
-pub use batch::{Batch, BatchDraws, Total};
+pub use batch::{Batch, BatchDraws};
 pub use error::Error;
+pub use inclusion::calibrate;
 pub use options::{Method, Options};
 pub use prior::{Density, Family, Prior};
 pub use priors::Priors;
 pub use rcc_core::runtime::Progress;
 pub use sampler::{Draws, Sampler, Summary};
+pub use total::Total;
 
 /// The most variables in one sum.
 pub const MAX_VARIABLES: usize = 1 << 24;
+/// The most sums of one problem.
+pub const MAX_SUMS: usize = 1 << 14;
 /// The most values, problems times draws times variables, that one call returns.
 pub const MAX_VALUES: usize = 1 << 30;
 /// The largest total, bound or mean of integer variables. Sums up to here are exact in an `f64`.

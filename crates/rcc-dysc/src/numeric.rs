@@ -12,16 +12,16 @@ use crate::error::Result;
 
 pub(crate) type Rng = rand_pcg::Pcg64Mcg;
 
-/// The generator of one block of draws. SplitMix64's finaliser, a bijection, decorrelates
-/// neighbouring seeds and blocks.
-pub(crate) fn generator(seed: u64, block: u64) -> Rng {
+/// The generator of one chunk of draws. SplitMix64's finaliser, a bijection, decorrelates
+/// neighbouring seeds and chunks.
+pub(crate) fn generator(seed: u64, chunk: u64) -> Rng {
     fn mix(z: u64) -> u64 {
         let z = z.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         z ^ (z >> 31)
     }
-    let high = mix(mix(seed) ^ block);
+    let high = mix(mix(seed) ^ chunk);
     Rng::new(u128::from(high) << 64 | u128::from(mix(high ^ seed)))
 }
 
@@ -33,12 +33,12 @@ pub(crate) fn uniform(rng: &mut Rng) -> f64 {
 
 /// A sum of finite terms that keeps its rounding errors, and so about 32 digits.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sum {
+pub(crate) struct ExactSum {
     rounded: f64,
     error: f64,
 }
 
-impl Sum {
+impl ExactSum {
     #[inline]
     pub fn add(&mut self, term: f64) {
         let sum = self.rounded + term;
@@ -95,6 +95,15 @@ pub(crate) fn integrate(f: &impl Fn(f64) -> f64, (low, high): (f64, f64), tolera
         }
     }
     sum
+}
+
+/// The greatest common divisor of two whole numbers.
+pub(crate) fn greatest_divisor(a: f64, b: f64) -> f64 {
+    if a == b || b == 0.0 {
+        a
+    } else {
+        greatest_divisor(b, a % b)
+    }
 }
 
 /// `a ln x`, with `0 ln 0 = 0`.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 /// constant.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "each variant describes its fields")]
+#[non_exhaustive]
 pub enum Family {
     /// Normal with standard deviation `std`.
     Normal { mean: f64, std: f64 },
@@ -57,6 +58,9 @@ pub(crate) static SIGNATURES: [Signature; 12] = [
     ("bernoulli", &["p"], true),
     ("categorical", &["probabilities"], true),
 ];
+
+pub(crate) static MULTIVARIATE_NORMAL: Signature =
+    ("multivariate-normal", &["mean", "covariance"], false);
 
 pub(crate) fn no_family(name: &str, count: usize) -> Error {
     Error::BadArgument(format!(
@@ -120,6 +124,14 @@ impl Prior {
             low: None,
             high: None,
         }
+    }
+
+    /// The prior that has this one value, such as a known total.
+    pub fn constant(value: f64) -> Self {
+        Self::new(Family::Normal {
+            mean: value,
+            std: 0.0,
+        })
     }
 
     pub(crate) fn bounds(&self) -> (f64, f64) {

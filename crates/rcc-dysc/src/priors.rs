@@ -1,17 +1,21 @@
 //! Many priors of one family, with their parameters in arrays.
 
 use arrayvec::ArrayVec;
+use rcc_core::runtime::Progress;
 
-use crate::array::{Array, Axes, Stored};
-use crate::error::Result;
+use crate::array::{Array, Axes, Stored, spelt};
+use crate::covariance::Correlated;
+use crate::error::{Error, Result};
 use crate::group::{Distinct, Groups};
 use crate::law::Law;
-use crate::prior::{Family, Prior, SIGNATURES, Signature, no_family};
+use crate::prior::{Family, MULTIVARIATE_NORMAL, Prior, SIGNATURES, Signature, no_family};
 
 /// Priors of one family, for a [`Batch`](crate::Batch).
 ///
 /// An array of shape `(k,)` stands for k variables, and one of shape `(P, k)` for k variables in
 /// each of P problems. A categorical's one parameter has a further, last axis of probabilities.
+/// So has the covariance of a `multivariate-normal`, whose k variables are the only ones that depend on
+/// each other. They take no bounds.
 #[derive(Clone, Debug)]
 pub struct Priors {
     signature: &'static Signature,
@@ -25,7 +29,12 @@ pub struct Priors {
 }
 
 impl Priors {
-    /// The family with one of the [`Family::names`], and its parameters in order. Their values are
+    /// The [`Family::names`], and `multivariate-normal` with its `mean` and `covariance`.
+    pub fn names() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+        Family::names().chain([(MULTIVARIATE_NORMAL.0, MULTIVARIATE_NORMAL.1)])
+    }
+
+    /// The family with one of the [`names`](Self::names), and its parameters in order. Their values are
     /// validated with each problem.
     ///
     /// # Errors
@@ -33,6 +42,7 @@ impl Priors {
     pub fn new(name: &str, parameters: &[Array]) -> Result<Self> {
         let signature = SIGNATURES
             .iter()
+            .chain([&MULTIVARIATE_NORMAL])
             .find(|known| known.0 == name && known.1.len() == parameters.len());
         Ok(Self {
             signature: signature.ok_or_else(|| no_family(name, parameters.len()))?,
@@ -63,11 +73,32 @@ impl Priors {
         self.signature.1 == ["probabilities"]
     }
 
+    pub(crate) fn is_correlated(&self) -> bool {
+        std::ptr::eq(self.signature, &MULTIVARIATE_NORMAL)
+    }
+
+    /// The covariance of one problem, for so many variables from a first one on.
+    pub(crate) fn correlated(
+        &self,
+        problem: usize,
+        variables: (usize, usize),
+        rounding: f64,
+        progress: &Progress,
+    ) -> Result<Correlated> {
+        let row = |variable| self.parameters[1].at(problem, variable, true);
+        Correlated::new(variables, row, rounding, progress)
+    }
+
     /// The axes of all arrays together, of which there may be up to `most`.
     pub(crate) fn axes(&self, most: usize) -> Result<Axes> {
         let mut axes = Axes::default();
         for (name, array) in self.signature.1.iter().zip(&self.parameters) {
-            axes.include(name, array, self.is_categorical(), most)?;
+            axes.include(
+                name,
+                array,
+                matches!(*name, "probabilities" | "covariance"),
+                most,
+            )?;
         }
         for (name, array) in [
             ("low", &self.low),
@@ -75,6 +106,15 @@ impl Priors {
             ("weight", &self.weight),
         ] {
             axes.include(name, array, false, most)?;
+        }
+        if self.is_correlated() {
+            let (shape, count) = (self.parameters[1].shape(), axes.0[0].unwrap_or(1));
+            if !shape.ends_with(&[count, count]) {
+                return Err(Error::BadArgument(format!(
+                    "covariance has shape {}, but must end in ({count}, {count})",
+                    spelt(shape)
+                )));
+            }
         }
         Ok(axes)
     }
@@ -97,7 +137,7 @@ impl Priors {
         prior.at_most(number(&self.high)).coin()
     }
 
-    /// The validated law of one variable of one problem.
+    /// The validated law of one variable of one problem. If it is correlated, its deviation is 1.
     pub(crate) fn law(&self, groups: &mut Groups, problem: usize, variable: usize) -> Result<Law> {
         let number = |array: &Array| array.number(problem, variable);
         let (low, high) = (number(&self.low), number(&self.high));
@@ -108,6 +148,14 @@ impl Priors {
                     .at_most(high),
             )
         };
+        if self.is_correlated() {
+            if (low, high) != (f64::NEG_INFINITY, f64::INFINITY) {
+                let cause = "a multivariate normal takes no bounds";
+                return Err(Error::BadArgument(cause.into()));
+            }
+            let mean = number(&self.parameters[0]);
+            return Law::new(&Family::Normal { mean, std: 1.0 }.into());
+        }
         if self.is_categorical() {
             let probabilities = self.parameters[0].at(problem, variable, true);
             return groups.law_at(probabilities.as_ptr().addr(), (low, high), || {

@@ -1,41 +1,37 @@
 //! Set-up, and drawing in parallel.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rcc_core::memory;
 use rcc_core::runtime::{Progress, Runtime};
 
 use crate::error::{Error, Result};
-use crate::evidence::{Survey, Tally, effective_size};
-use crate::frame::Frame;
+use crate::evidence::{Tally, effective_size};
 use crate::group::Groups;
-use crate::law::Law;
 use crate::numeric::generator;
-use crate::options::{Method, Options};
-use crate::prior::{Family, Prior};
-use crate::problem::Problem;
-use crate::routes::{self, Coins, Route};
+use crate::options::{Method, Options, check_rounding};
+use crate::part::Part;
+use crate::prior::Prior;
+use crate::reach::Stated;
+use crate::sums::{Sums, check_sums};
 use crate::{MAX_VALUES, MAX_VARIABLES};
 
-/// Draws come in blocks of about this many values, each with a generator of its own.
-const BLOCK_VALUES: usize = 512;
-/// A call's blocks form at most this many jobs: several for each thread, however many there are.
+/// Draws come in chunks of about this many values, each with a generator of its own.
+const CHUNK_VALUES: usize = 512;
+/// A call's chunks form at most this many jobs: several for each thread, however many there are.
 pub(crate) const JOBS: usize = 1024;
+/// Each job keeps a tally for each part, and there are at most this many.
+const TALLIES: usize = 1 << 18;
 
 /// Everything that depends on the priors and the total alone. One sampler serves any number of
 /// calls to [`draw`](Self::draw), from any number of threads.
 pub struct Sampler {
-    frame: Frame,
-    problem: Problem,
-    route: Box<dyn Route>,
-    /// The caller's variables. An uncertain total has one more column in the frame.
+    parts: Vec<Part>,
+    /// The caller's variables. Each uncertain total has one more column in the parts.
     variables: usize,
     integer: bool,
-    /// The log of the frame's evidence over the route's.
-    ln_scale: f64,
-    /// The route's survey, and the log of the caller's evidence over the route's.
-    survey: OnceLock<(Survey, f64)>,
+    progress: Arc<Progress>,
 }
 
 /// The result of [`Sampler::draw`].
@@ -106,13 +102,18 @@ pub(crate) fn zeros(len: usize, progress: &Progress) -> Result<Vec<f64>> {
     Ok(values)
 }
 
-fn groups(priors: &[Prior], options: &Options) -> Result<Groups> {
-    let (count, weights) = (priors.len(), options.weights.as_deref());
+fn check_weights(weights: Option<&[f64]>, count: usize) -> Result<()> {
     check_variables(count)?;
     if let Some(given) = weights.map(<[f64]>::len).filter(|&given| given != count) {
         let cause = format!("there are {given} weights for {count} priors");
         return Err(Error::BadArgument(cause));
     }
+    Ok(())
+}
+
+fn groups(priors: &[Prior], options: &Options) -> Result<Groups> {
+    let weights = options.weights.as_deref();
+    check_weights(weights, priors.len())?;
     let mut groups = Groups::default();
     for (column, prior) in priors.iter().enumerate() {
         options.progress.check()?;
@@ -144,12 +145,12 @@ impl Sampler {
         {
             return Ok(coins);
         }
+        let total = Stated::known(total, check_rounding(options.rounding)?);
         Self::of(
             groups(priors, options)?,
             total,
-            None,
             options.method,
-            options.progress.clone(),
+            &options.progress,
         )
     }
 
@@ -166,13 +167,59 @@ impl Sampler {
     ) -> Result<Self> {
         let mut groups = groups(priors, options)?;
         let law = groups.law(total).map_err(|error| error.at("total"))?;
-        Self::of(
-            groups,
-            0.0,
-            Some((law, 1.0)),
-            options.method,
+        let total = Stated::uncertain(law, 1.0, check_rounding(options.rounding)?);
+        Self::of(groups, total, options.method, &options.progress)
+    }
+
+    /// As [`new`](Self::new), given several sums. Each has a weight for every variable, and a prior
+    /// for its total: [`Prior::constant`] if that is known. The options' weights multiply those of
+    /// every sum. The evidence is the joint density of the sums less their totals, at 0.
+    ///
+    /// ```
+    /// use rcc_dysc::{Family, Prior, Sampler};
+    ///
+    /// let poisson = |mean| Prior::new(Family::Poisson { mean });
+    /// let sums = [
+    ///     (vec![1.0, 1.0, 1.0, 1.0], Prior::constant(20.0)),
+    ///     (vec![1.0, 1.0, 0.0, 0.0], poisson(12.0)),
+    /// ];
+    /// let sampler = Sampler::with_sums(&[2.0, 3.0, 4.0, 5.0].map(poisson), &sums, &Default::default())?;
+    /// assert!(sampler.draw(1000, 7, 1)?.exact);
+    /// # Ok::<(), rcc_dysc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new). Sums that contradict each other are an impossible total.
+    pub fn with_sums(
+        priors: &[Prior],
+        sums: &[(Vec<f64>, Prior)],
+        options: &Options,
+    ) -> Result<Self> {
+        let (common, rounding) = (
+            options.weights.as_deref(),
+            check_rounding(options.rounding)?,
+        );
+        check_weights(common, priors.len())?;
+        check_sums(sums.len())?;
+        let mut groups = Groups::default();
+        let laws = priors.iter().enumerate().map(|(column, prior)| {
+            options.progress.check()?;
+            let law = groups.law(prior);
+            law.map_err(|error| error.at(format_args!("prior {column}")))
+        });
+        let mut all = Sums::new(
+            memory::try_collect(laws)?,
+            Vec::new(),
             options.progress.clone(),
-        )
+        );
+        for (index, (weights, total)) in sums.iter().enumerate() {
+            let checked = check_weights(Some(weights), priors.len());
+            checked.map_err(|error| error.at(format_args!("sum {index}")))?;
+            let law = groups.law(total).map_err(|error| error.at("total"));
+            let weight = |at: usize| weights[at] * common.map_or(1.0, |common| common[at]);
+            all.add(weight, law.map(|law| Stated::uncertain(law, 1.0, rounding)))?;
+        }
+        Self::of_sums(all, options.method)
     }
 
     /// The sampler of plain Bernoullis, if each variable has the probability of one.
@@ -181,61 +228,43 @@ impl Sampler {
         total: f64,
         progress: &Arc<Progress>,
     ) -> Result<Option<Self>> {
-        let Some(coins) = Coins::new(each, total, progress)? else {
-            return Ok(None);
-        };
-        // The frame needs only their support, which fair coins have too.
-        let (mut groups, variables) = (Groups::default(), coins.probabilities.len());
-        groups.add(
-            Law::new(&Family::Bernoulli { p: 0.5 }.into())?,
-            1.0,
-            variables,
-        )?;
-        let (frame, problem) = Frame::new(groups, total, progress.clone())?;
-        Ok(Some(Self {
-            frame,
-            problem,
-            route: Box::new(coins),
-            variables,
+        Ok(Part::coins(each, total, progress)?.map(|part| Self {
+            variables: part.columns(),
+            parts: vec![part],
             integer: true,
-            ln_scale: 0.0,
-            survey: OnceLock::new(),
+            progress: progress.clone(),
         }))
     }
 
-    /// The variables add up to `total`, plus an `uncertain` variable times its weight.
     pub(crate) fn of(
         mut groups: Groups,
-        mut total: f64,
-        uncertain: Option<(Law, f64)>,
+        Stated { known, uncertain }: Stated,
         method: Method,
-        progress: Arc<Progress>,
+        progress: &Arc<Progress>,
     ) -> Result<Self> {
         let (variables, integer) = (groups.columns(), groups.is_integer());
-        match uncertain {
-            Some((law, weight)) if law.is_constant() => total += weight * law.low,
-            Some((law, weight)) => groups
-                .add(law, -weight, 1)
-                .map_err(|error| error.at("total"))?,
-            None => {}
+        let is_uncertain = uncertain.is_some();
+        if let Some((law, weight)) = uncertain {
+            let added = groups.add(law, -weight, 1);
+            added.map_err(|error| error.at("total"))?;
         }
-        let is_uncertain = groups.columns() > variables;
-        let (frame, mut problem) =
-            Frame::new(groups, total, progress).map_err(|error| match error {
-                Error::ImpossibleTotal(_) if is_uncertain => Error::ImpossibleTotal(
-                    "the variables add up to no value that its prior allows".into(),
-                ),
-                error => error,
-            })?;
-        let (route, ln_scale) = routes::choose(&mut problem, frame.is_point, method)?;
+        let part = Part::one(groups, known, method, progress.clone());
         Ok(Self {
-            frame,
-            problem,
-            route,
+            parts: memory::collect(
+                [part.map_err(|error| error.of_sum(is_uncertain))?].into_iter(),
+            )?,
             variables,
             integer,
-            ln_scale,
-            survey: OnceLock::new(),
+            progress: progress.clone(),
+        })
+    }
+
+    pub(crate) fn of_sums(mut sums: Sums, method: Method) -> Result<Self> {
+        Ok(Self {
+            parts: sums.parts(method)?,
+            variables: sums.variables,
+            integer: sums.laws[..sums.variables].iter().all(|law| law.integer),
+            progress: sums.progress,
         })
     }
 
@@ -249,9 +278,15 @@ impl Sampler {
         self.integer
     }
 
-    /// The name of the algorithm that set-up chose, for reports.
+    /// The name of the algorithm that set-up chose, for reports. Sums that fall apart, and take
+    /// different ones, have the name `several`.
     pub fn route(&self) -> &'static str {
-        self.route.name()
+        let names = self.parts.iter().map(|part| part.route.name());
+        names.fold("point", |all, own| match all {
+            _ if own == "point" || own == all => all,
+            "point" => own,
+            _ => "several",
+        })
     }
 
     /// Makes `draws` draws on `threads` threads: 0 is one for each core, and 1 starts none. The
@@ -262,8 +297,8 @@ impl Sampler {
     /// all zero, or a cancel.
     pub fn draw(&self, draws: usize, seed: u64, threads: usize) -> Result<Draws> {
         check_draws(draws, self.variables)?;
-        let mut values = zeros(draws * self.variables, &self.problem.progress)?;
-        let mut log_weights = zeros(draws, &self.problem.progress)?;
+        let mut values = zeros(draws * self.variables, &self.progress)?;
+        let mut log_weights = zeros(draws, &self.progress)?;
         let summary = self.fill(
             (&mut values, &mut log_weights),
             (seed, 0),
@@ -282,7 +317,7 @@ impl Sampler {
         })
     }
 
-    /// Makes one draw for each log weight. Each `problem` of a batch has randomness of its own.
+    /// Makes one draw for each log weight, which must be 0. Each `problem` of a batch has randomness of its own.
     pub(crate) fn fill(
         &self,
         (values, log_weights): (&mut [f64], &mut [f64]),
@@ -291,47 +326,62 @@ impl Sampler {
         evidence: bool,
     ) -> Result<Summary> {
         let (variables, draws) = (self.variables, log_weights.len());
-        let rows = BLOCK_VALUES.div_ceil(variables);
-        let blocks = draws.div_ceil(rows * JOBS);
-        let jobs = values.chunks_mut(blocks * rows * variables);
-        let jobs = jobs.zip(log_weights.chunks_mut(blocks * rows)).enumerate();
+        let rows = CHUNK_VALUES.div_ceil(variables);
+        let chunks = draws.div_ceil(rows * (TALLIES / self.parts.len()).clamp(1, JOBS));
+        let columns = self.parts.iter().map(Part::columns);
+        let (longest, columns) = (columns.clone().max().unwrap_or(0), columns.sum());
+        let jobs = values.chunks_mut(chunks * rows * variables);
+        let jobs = jobs.zip(log_weights.chunks_mut(chunks * rows)).enumerate();
         let tallies = runtime.try_map(jobs, |(job, (values, log_weights))| {
-            let (free, columns) = (self.problem.free, self.frame.columns());
             let mut scratch =
-                memory::filled(0.0, free + if columns > variables { columns } else { 0 })?;
-            let ((ys, longer), mut tally) = (scratch.split_at_mut(free), Tally::default());
-            let parts = values
+                memory::filled(0.0, longest + if columns > variables { columns } else { 0 })?;
+            let (scratch, longer) = scratch.split_at_mut(longest);
+            let mut tallies = memory::filled(Tally::default(), self.parts.len())?;
+            let own = values
                 .chunks_mut(rows * variables)
                 .zip(log_weights.chunks_mut(rows));
-            for (block, (values, log_weights)) in (job * blocks..).zip(parts) {
-                let mut rng = generator(seed, (problem as u64) << 32 | block as u64);
+            for (chunk, (values, log_weights)) in (job * chunks..).zip(own) {
+                let mut rng = generator(seed, (problem as u64) << 32 | chunk as u64);
                 for (row, ln) in values.chunks_mut(variables).zip(log_weights.iter_mut()) {
-                    *ln = self.route.draw(&self.problem, &mut rng, ys, &mut tally)?;
-                    if longer.is_empty() {
-                        self.frame.write(&self.problem, ys, &mut rng, row)?;
+                    let whole = if longer.is_empty() {
+                        &mut *row
                     } else {
-                        self.frame.write(&self.problem, ys, &mut rng, longer)?;
+                        &mut *longer
+                    };
+                    for (part, tally) in self.parts.iter().zip(&mut tallies) {
+                        *ln += part.draw(&mut rng, (whole, scratch), tally)?;
+                    }
+                    if !longer.is_empty() {
                         row.copy_from_slice(&longer[..variables]);
                     }
                 }
-                self.problem.progress.advance(log_weights.len())?;
+                self.progress.advance(log_weights.len())?;
             }
-            Ok::<_, Error>(tally)
+            Ok::<_, Error>(tallies)
         })?;
         let mut summary = Summary {
             ess: draws as f64,
             log_evidence: None,
-            exact: self.route.is_exact() && self.frame.is_certain,
+            exact: self.parts.iter().all(Part::is_exact),
             route: self.route(),
         };
-        if !evidence && !self.route.is_weighted() {
+        // Weighted draws have one sum, and any other part has the evidence 1.
+        let is_weighted = self.parts.iter().any(|part| part.route.is_weighted());
+        if !evidence && !is_weighted {
             return Ok(summary);
         }
-        let (survey, ln_scale) = self.survey()?;
-        let tally = tallies.into_iter().fold(Tally::default(), Tally::plus);
-        let (ln, error) = survey.evidence(tally, log_weights)?;
-        summary.log_evidence = Some((ln + ln_scale, error));
-        if self.route.is_weighted() {
+        let (mut ln_evidence, mut ln_scale, mut variance) = (0.0, 0.0, 0.0);
+        for (index, part) in self.parts.iter().enumerate() {
+            let (survey, own_scale) = part.survey()?;
+            let own = tallies.iter().map(|tallies| tallies[index]);
+            let (ln, error) =
+                survey.evidence(own.fold(Tally::default(), Tally::plus), log_weights)?;
+            // A density of 0 outweighs a pole.
+            ln_evidence = (ln_evidence + ln).max(f64::NEG_INFINITY);
+            (ln_scale, variance) = (ln_scale + own_scale, variance + error * error);
+        }
+        summary.log_evidence = Some((ln_evidence + ln_scale, f64::sqrt(variance)));
+        if is_weighted {
             // A draw that ran into a dead end keeps its zero weight, but shows values that are possible.
             let alive = log_weights
                 .iter()
@@ -345,16 +395,6 @@ impl Sampler {
             log_weights.iter_mut().for_each(|ln| *ln += ln_scale);
         }
         Ok(summary)
-    }
-
-    /// The part of set-up that only the evidence needs. It is done once, when first asked for.
-    fn survey(&self) -> Result<(Survey, f64)> {
-        if let Some(&known) = self.survey.get() {
-            return Ok(known);
-        }
-        let ln_scale = self.ln_scale + self.frame.ln_scale(&self.problem)?;
-        let survey = self.route.survey(&self.problem)?;
-        Ok(*self.survey.get_or_init(|| (survey, ln_scale)))
     }
 }
 

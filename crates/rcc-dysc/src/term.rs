@@ -42,7 +42,7 @@ pub(crate) struct Term {
     /// The values of y that the support and the total allow.
     pub span: Span,
     /// A tilt that counts as part of the density.
-    pub lean: f64,
+    pub own_tilt: f64,
     /// `ln |dx / dy|`, or 0 for an integer.
     ln_jacobian: f64,
 }
@@ -57,7 +57,7 @@ impl Term {
             origin: 0.0,
             factor: weight,
             step: 0.0,
-            lean: 0.0,
+            own_tilt: 0.0,
             span: (a.min(b), a.max(b)),
             ln_jacobian: 0.0,
             law,
@@ -133,7 +133,17 @@ impl Term {
         if self.step > 1.0 && y % self.step != 0.0 {
             return f64::NEG_INFINITY;
         }
-        self.law.ln_density_at(self.x(y), self.offset(y)) + self.ln_jacobian + self.lean * y
+        self.law.ln_density_at(self.x(y), self.offset(y)) + self.ln_jacobian + self.own_tilt * y
+    }
+
+    /// The log of the density times `exp(theta y)`, for any y.
+    #[inline]
+    pub fn ln_tilted(&self, y: f64, theta: f64) -> f64 {
+        if (self.span.0..=self.span.1).contains(&y) {
+            self.ln_density(y) + theta * y
+        } else {
+            f64::NEG_INFINITY
+        }
     }
 
     /// The derivative of the log density. For an integer, the slope from y to its next value.
@@ -143,7 +153,7 @@ impl Term {
         } else {
             y
         };
-        self.law.slope(self.x(y), self.offset(y)) / self.factor + self.lean
+        self.law.slope(self.x(y), self.offset(y)) / self.factor + self.own_tilt
     }
 
     /// The least distance from a pole that floats resolve well, both in y and in x.

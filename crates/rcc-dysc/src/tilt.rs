@@ -1,7 +1,7 @@
 //! Finding the tilt.
 
+use crate::envelope::{Envelope, check_digits};
 use crate::error::Result;
-use crate::hat::{Hat, check_digits};
 use crate::law::Law;
 use crate::piece::Piece;
 use crate::problem::Problem;
@@ -65,14 +65,21 @@ pub(crate) fn minimise(
     })
 }
 
-/// A hat tolerance at which the error of the sum's mean is well below its spread.
+/// An envelope tolerance at which the error of the sum's mean is well below its spread.
 pub(crate) fn search_tolerance(problem: &Problem) -> f64 {
     (0.3 / (problem.free as f64).sqrt()).min(0.05)
 }
 
-/// A hat tolerance at which all misfits together add about a third to the tries.
+/// An envelope tolerance at which all misfits together add about a third to the tries.
 pub(crate) fn rejection_tolerance(problem: &Problem) -> f64 {
     (0.3 / problem.free as f64).min(0.01)
+}
+
+/// An envelope for a term's moments. Its pieces grow with the term's own variables at most, so that
+/// the work for all terms is linear.
+pub(crate) fn loose_envelope(term: &Term, theta: f64) -> Result<Envelope> {
+    let tolerance = (0.3 / (term.count as f64).sqrt()).min(0.05);
+    Envelope::new(term, &[term.span], theta, tolerance)
 }
 
 /// A term's tilted mean and variance, where a formula gives them.
@@ -82,7 +89,7 @@ fn known_moments(term: &Term, theta: f64) -> Option<(f64, f64)> {
     if term.law.is_linear() {
         return Some(Piece::line(low, high, 0.0, term.slope(low) + theta, term.step).moments());
     }
-    let t = (theta + term.lean) * term.factor;
+    let t = (theta + term.own_tilt) * term.factor;
     let (mean, variance, greatest) = term.law.count_moments(t, term.origin)?;
     let (mean, variance) = (mean * term.factor, variance * term.factor * term.factor);
     // The span must not cut into the bulk.
@@ -100,8 +107,8 @@ pub(crate) fn moments(problem: &Problem, term: &Term, theta: f64) -> Result<(f64
     if let Some(known) = known_moments(term, theta) {
         return Ok(known);
     }
-    let moments = Hat::new(term, &[term.span], theta, search_tolerance(problem))?.moments();
-    Ok((moments.mean, moments.variance))
+    let envelope = loose_envelope(term, theta)?;
+    Ok((envelope.close_mean(term, 0.0), envelope.moments().variance))
 }
 
 /// The tilt under which the mean of the sum is the total.
@@ -141,7 +148,7 @@ fn excess(problem: &Problem, moments: impl Fn(&Term) -> Result<(f64, f64)>) -> R
 }
 
 /// Roughly the mean and variance of y, if x has this law.
-fn rough_moments(term: &Term, law: &Law) -> (f64, f64) {
+fn approximate_moments(term: &Term, law: &Law) -> (f64, f64) {
     let (location, scale) = law.location_and_scale();
     (term.y(location), (scale * term.factor).powi(2))
 }
@@ -149,7 +156,7 @@ fn rough_moments(term: &Term, law: &Law) -> (f64, f64) {
 /// Far into a tail, a log density and the tilt are both so large that their sum has few digits. So
 /// this moves the tilt into the priors' own parameters. Returns the log of the old evidence over the new.
 pub(crate) fn absorb(problem: &mut Problem) -> Result<f64> {
-    let (gap, variance) = excess(problem, |term| Ok(rough_moments(term, &term.law)))?;
+    let (gap, variance) = excess(problem, |term| Ok(approximate_moments(term, &term.law)))?;
     let has_far_bound = |Term { law, .. }: &Term| {
         let bulk = law.location_and_scale().0;
         law.truncated
@@ -160,9 +167,9 @@ pub(crate) fn absorb(problem: &mut Problem) -> Result<f64> {
         return Ok(0.0);
     }
     let absorbed = |term: &Term, theta: f64| term.law.absorb(theta * term.factor, term.origin);
-    // Hats would have too few digits here.
+    // Envelopes would have too few digits here.
     let moments = |term: &Term, theta: f64| match absorbed(term, theta) {
-        Some(new) => Ok(rough_moments(term, &new.law)),
+        Some(new) => Ok(approximate_moments(term, &new.law)),
         None => moments(problem, term, theta),
     };
     let theta = minimise(0.0, |theta| excess(problem, |term| moments(term, theta)))?;
@@ -190,10 +197,10 @@ pub(crate) fn absorb(problem: &mut Problem) -> Result<f64> {
     }
     let mut ln_scale = -theta * problem.total;
     for term in &mut problem.terms {
-        term.lean = theta;
+        term.own_tilt = theta;
         if let Some(new) = absorbed(term, theta) {
             ln_scale += term.count as f64 * new.ln_scale;
-            (term.law, term.lean) = (new.law, new.left / term.factor);
+            (term.law, term.own_tilt) = (new.law, new.left / term.factor);
         }
     }
     Ok(ln_scale)

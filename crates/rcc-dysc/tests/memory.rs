@@ -60,20 +60,37 @@ fn every_route_refuses_until_the_memory_suffices() {
         (different("gamma", 2, 10), 3.0, Method::Dysc),
     ];
     for (priors, total, method) in cases {
-        let options = Options {
-            method,
-            ..Options::default()
-        };
-        let (mut spare, mut refusals) = (10_000, 0);
-        loop {
-            ALLOCATOR.set_limit(ALLOCATOR.allocated() + spare).unwrap();
-            let result = Sampler::new(&priors, total, &options).and_then(|it| it.draw(2, 0, 1));
-            ALLOCATOR.set_limit(usize::MAX).unwrap();
-            match result {
-                Err(Error::OutOfMemory) => (spare, refusals) = (spare + spare / 4, refusals + 1),
-                result => break drop(result.unwrap()),
-            }
-        }
-        assert!(refusals > 5, "{refusals}");
+        let options = Options::default().with_method(method);
+        refuses_until_the_memory_suffices(|| Sampler::new(&priors, total, &options));
     }
+    for (name, parameters, share) in [
+        ("poisson", 1, 0.5),
+        ("normal", 2, 0.5),
+        ("lognormal", 2, 2.0),
+    ] {
+        let priors = different(name, parameters, 200);
+        let first = |count: u32| Vec::from_iter((0..200).map(|at| f64::from(at < count)));
+        let forecast = Family::new("normal", &[100.0 * share, 9.0]).unwrap().into();
+        let sums = [
+            (first(200), Prior::constant(200.0 * share)),
+            (first(100), forecast),
+        ];
+        refuses_until_the_memory_suffices(|| {
+            Sampler::with_sums(&priors, &sums, &Options::default())
+        });
+    }
+}
+
+fn refuses_until_the_memory_suffices(set_up: impl Fn() -> Result<Sampler, Error>) {
+    let (mut spare, mut refusals) = (10_000, 0);
+    loop {
+        ALLOCATOR.set_limit(ALLOCATOR.allocated() + spare).unwrap();
+        let result = set_up().and_then(|it| it.draw(2, 0, 1));
+        ALLOCATOR.set_limit(usize::MAX).unwrap();
+        match result {
+            Err(Error::OutOfMemory) => (spare, refusals) = (spare + spare / 4, refusals + 1),
+            result => break drop(result.unwrap()),
+        }
+    }
+    assert!(refusals > 5, "{refusals}");
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use ::rcc_dysc::{Array, Batch, Method, Priors, Progress, Total};
+use ::rcc_dysc::{Array, Batch, Method, Options, Priors, Progress, Total};
 use libc::size_t;
 use rcc_codec::memory::{copied, try_collect};
 use rcc_codec::Error;
@@ -29,23 +29,29 @@ pub const RCC_FAMILY_POISSON: u32 = 6;
 pub const RCC_FAMILY_BINOMIAL: u32 = 7;
 /// Family, with the parameters {r, p}: the failures before success number r.
 pub const RCC_FAMILY_NEGATIVE_BINOMIAL: u32 = 8;
-/// Family, with the parameter {p}.
+/// Family, with the parameter {p}. Given a total, p is not the probability of 1: see rcc_dysc_calibrate.
 pub const RCC_FAMILY_BERNOULLI: u32 = 9;
 /// Family, whose parameters are the probabilities of 0, 1, 2 and so on. They need not sum to 1.
 pub const RCC_FAMILY_CATEGORICAL: u32 = 10;
 /// Family, on the whole numbers, with the parameters {low, high}. Both are included.
 pub const RCC_FAMILY_INTEGER_UNIFORM: u32 = 11;
+/// Family of k correlated variables, for rcc_dysc_add_arrays, with the parameters {mean, covariance}.
+/// The covariance has the shape {k, k} or {P, k, k}. It takes no bounds.
+pub const RCC_FAMILY_MULTIVARIATE_NORMAL: u32 = 12;
 
 /// The most variables of one sum.
 pub const RCC_DYSC_MAX_VARIABLES: size_t = 1 << 24;
+/// The most sums of one problem.
+pub const RCC_DYSC_MAX_SUMS: size_t = 1 << 14;
 /// The most values, problems times draws times variables, of one call. It also limits each array.
 pub const RCC_DYSC_MAX_VALUES: size_t = 1 << 30;
 
 const _: () = assert!(RCC_DYSC_MAX_VARIABLES == ::rcc_dysc::MAX_VARIABLES);
+const _: () = assert!(RCC_DYSC_MAX_SUMS == ::rcc_dysc::MAX_SUMS);
 const _: () = assert!(RCC_DYSC_MAX_VALUES == ::rcc_dysc::MAX_VALUES);
 
-/// Draws independent variables given their sum. Add the variables, set a total, then draw. With
-/// arrays of parameters or totals it holds many problems, which are drawn independently.
+/// Draws independent variables given their sum. Add the variables, set a total or add sums, then
+/// draw. With arrays of parameters or totals it holds many problems, which are drawn independently.
 #[derive(Debug)]
 pub struct rcc_dysc {
     state: Mutex<State>,
@@ -104,6 +110,7 @@ fn family_name(family: u32) -> Result<&'static str> {
         RCC_FAMILY_BERNOULLI => "bernoulli",
         RCC_FAMILY_CATEGORICAL => "categorical",
         RCC_FAMILY_INTEGER_UNIFORM => "integer-uniform",
+        RCC_FAMILY_MULTIVARIATE_NORMAL => "multivariate-normal",
         _ => return Err(rcc_error::argument(format!("there is no family {family}"))),
     })
 }
@@ -201,7 +208,7 @@ pub unsafe extern "C" fn rcc_dysc_add_arrays(
     })
 }
 
-/// Multiplies each variable by a further factor in the sum. The shape is {k} or {P, k}, for all k
+/// Multiplies each variable by a further factor in every sum. The shape is {k} or {P, k}, for all k
 /// variables.
 #[no_mangle]
 pub unsafe extern "C" fn rcc_dysc_set_weights(
@@ -242,6 +249,71 @@ pub unsafe extern "C" fn rcc_dysc_set_total_prior(
     call(error, || {
         let priors = priors(family, items(parameters, count, "parameters")?, low, high)?;
         Ok(state(dysc)?.batch.set_total(Total::Uncertain(priors))?)
+    })
+}
+
+/// Adds m sums of all k variables that must hold too. `weights` has the shape {m, k} or {P, m, k},
+/// and `total` has {m} or {P, m}. One sum may have {k}, and a total as for rcc_dysc_set_total.
+/// With any such sums, that call is optional, and its sum is the last.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_dysc_add_sums(
+    dysc: *mut rcc_dysc,
+    weights: *const rcc_dysc_array,
+    total: *const rcc_dysc_array,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let (weights, total) = (array(weights, "weights")?, array(total, "total")?);
+        Ok(state(dysc)?.batch.add_sums(weights, Total::Known(total))?)
+    })
+}
+
+/// As rcc_dysc_add_sums, where each total is uncertain as in rcc_dysc_set_total_prior.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_dysc_add_sums_prior(
+    dysc: *mut rcc_dysc,
+    weights: *const rcc_dysc_array,
+    family: u32,
+    parameters: *const rcc_dysc_array,
+    count: size_t,
+    low: *const rcc_dysc_array,
+    high: *const rcc_dysc_array,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        let priors = priors(family, items(parameters, count, "parameters")?, low, high)?;
+        let (weights, total) = (array(weights, "weights")?, Total::Uncertain(priors));
+        Ok(state(dysc)?.batch.add_sums(weights, total)?)
+    })
+}
+
+/// Sets the epsilon of the type that the bounds, weights and totals came in, such as FLT_EPSILON. A
+/// total that they miss by such rounding alone is not refused. At first it is 0, which suits doubles.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_dysc_set_rounding(
+    dysc: *mut rcc_dysc,
+    rounding: f64,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || Ok(state(dysc)?.batch.set_rounding(rounding)?))
+}
+
+/// Replaces `count` inclusion probabilities by the parameters of the Bernoulli priors whose units,
+/// given their total, are drawn that often. That total is the probabilities' sum, which must be a
+/// whole number up to their `rounding`, as in rcc_dysc_set_rounding.
+#[no_mangle]
+pub unsafe extern "C" fn rcc_dysc_calibrate(
+    probabilities: *mut f64,
+    count: size_t,
+    rounding: f64,
+    error: *mut *mut rcc_error,
+) -> rcc_status {
+    call(error, || {
+        Error::check_limit("the number of units", count, RCC_DYSC_MAX_VARIABLES)?;
+        let wanted = items(probabilities, count, "probabilities")?;
+        let priors = ::rcc_dysc::calibrate(wanted, &Options::default().with_rounding(rounding))?;
+        items_mut(probabilities, count, "probabilities")?.copy_from_slice(&priors);
+        Ok(())
     })
 }
 

@@ -136,10 +136,10 @@ impl From<rcc_entropy::Error> for rcc_error {
 impl From<rcc_dysc::Error> for rcc_error {
     fn from(error: rcc_dysc::Error) -> Self {
         let status = match error {
-            rcc_dysc::Error::BadArgument(_) => RCC_ERROR_ARGUMENT,
             rcc_dysc::Error::ImpossibleTotal(_) => RCC_ERROR_IMPOSSIBLE,
             rcc_dysc::Error::LimitExceeded(_) | rcc_dysc::Error::OutOfMemory => RCC_ERROR_LIMIT,
             rcc_dysc::Error::Cancelled => RCC_ERROR_CANCELLED,
+            _ => RCC_ERROR_ARGUMENT,
         };
         Self::new(status, error.to_string())
     }

@@ -385,6 +385,30 @@ static void batches(void) {
     free(values), free(summaries);
 }
 
+/* Two correlated normals with the total 6, and three Poissons under two sums that nest. */
+static void several_sums(void) {
+    const double zero = 0, covariance[] = {1, 2, 2, 4}, totals[] = {6, 9}, ends[] = {4, 4};
+    const double rows[] = {1, 1, 0, 0, 0, 0, 0, 1, 1, 1}, inner[] = {0, 0, 1, 1, 0};
+    const rcc_dysc_array normals[] = {{&zero, 0, {0}}, {covariance, 2, {2, 2}}};
+    const rcc_dysc_array known = {rows, 2, {2, 5}}, total = {totals, 1, {2}}, one = {inner, 1, {5}};
+    const rcc_dysc_array range[] = {{ends, 0, {0}}, {ends + 1, 0, {0}}};
+    double row[5], units[] = {0.2f, 0.8f};
+    rcc_dysc *dysc;
+    OK(rcc_dysc_new, &dysc);
+    OK(rcc_dysc_add_arrays, dysc, RCC_FAMILY_MULTIVARIATE_NORMAL, normals, 2, NULL, NULL, 1);
+    OK(rcc_dysc_add, dysc, RCC_FAMILY_POISSON, ends, 1, 0, INFINITY, 1, 3);
+    OK(rcc_dysc_add_sums, dysc, &known, &total);
+    OK(rcc_dysc_add_sums_prior, dysc, &one, RCC_FAMILY_INTEGER_UNIFORM, range, 2, NULL, NULL);
+    OK(rcc_dysc_set_rounding, dysc, 0x1p-23);
+    OK(rcc_dysc_draw, dysc, 1, 7, 1, row, 5, NULL, NULL);
+    CHECK(fabs(row[0] - 2) < 1e-9 && fabs(row[1] - 4) < 1e-9 && row[2] + row[3] == 4 && row[4] == 5);
+    rcc_dysc_free(dysc);
+
+    REFUSES("whole number", rcc_dysc_calibrate, units, 2, 0);
+    OK(rcc_dysc_calibrate, units, 2, 0x1p-23);
+    CHECK(fabs(units[0] * (1 - units[1]) / (units[1] * (1 - units[0])) - 0.25) < 1e-6);
+}
+
 int main(void) {
     versions();
     for (uint32_t method = RCC_METHOD_AUTO; method <= RCC_METHOD_EXACT; method++) one_step(method);
@@ -397,6 +421,6 @@ int main(void) {
     names();
     randomness();
     integers();
-    sums(), batches();
+    sums(), batches(), several_sums();
     return 0;
 }

@@ -263,7 +263,7 @@ static void sums(void) {
     IS_NULL(rcc_dysc_add, NULL, family, &rate, 1, 0, 9, 1, 2);
     IS_NULL(rcc_dysc_add, it, family, NULL, 1, 0, 9, 1, 2);
     REFUSES("with 0 parameters", rcc_dysc_add, it, family, NULL, 0, 0, 9, 1, 2);
-    REFUSES("no family 12", rcc_dysc_add, it, 12, &rate, 1, 0, 9, 1, 2);
+    REFUSES("no family 13", rcc_dysc_add, it, 13, &rate, 1, 0, 9, 1, 2);
     LIMIT(rcc_dysc_add, it, family, &rate, 1, 0, 9, 1, SIZE_MAX);
     OK(rcc_dysc_add, it, family, &rate, 1, 0, 9, 1, 0);
     REFUSES("no priors", rcc_dysc_set_up, it, 1);
@@ -288,6 +288,11 @@ static void sums(void) {
     IS_NULL(rcc_dysc_set_total_prior, it, family, NULL, 1, NULL, NULL);
     LIMIT(rcc_dysc_set_weights, it, &huge);
     IS_NULL(rcc_dysc_set_total, it, NULL);
+    IS_NULL(rcc_dysc_add_sums, it, NULL, &two);
+    IS_NULL(rcc_dysc_add_sums_prior, it, &two, family, NULL, 1, NULL, NULL);
+    REFUSES("rounding is 1.0", rcc_dysc_set_rounding, it, 1);
+    IS_NULL(rcc_dysc_calibrate, NULL, 2, 0);
+    LIMIT(rcc_dysc_calibrate, out, SIZE_MAX, 0);
     REFUSES("method is 3", rcc_dysc_set_method, it, 3);
     OK(rcc_dysc_set_total, it, &two);
     SHORT(rcc_dysc_draw, it, 1, 0, 1, out, 2, NULL, NULL);

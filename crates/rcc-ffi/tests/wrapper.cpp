@@ -176,6 +176,15 @@ static void sums() {
     CHECK(!dysc.draw(9, 7).exact);
     dysc.cancel();
     CHECK(fails(RCC_ERROR_CANCELLED, [&] { dysc.draw(1, 7); }));
+
+    const std::vector<double> units = rcc::calibrate({0.2, 0.8, 0.5, 0.5});
+    const double last[] = {0, 0, 1, 1};
+    rcc::Dysc strata;
+    strata.add_arrays(RCC_FAMILY_BERNOULLI, {{units.data(), 1, {4}}}).rounding(1e-7);
+    strata.add_sums({factors, 1, {4}}, {means, 0, {}});
+    strata.add_sums_prior({last, 1, {4}}, RCC_FAMILY_BERNOULLI, {{means, 0, {}}});
+    const std::vector<double> row = strata.draw(1, 7).values;
+    CHECK(units[0] > 0.2 && row[0] + row[1] == 1 && row[2] + row[3] == 1);
 }
 
 static void steps() {

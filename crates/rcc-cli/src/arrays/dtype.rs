@@ -32,6 +32,18 @@ impl Dtype {
         }
     }
 
+    /// The gap between 1 and the next number, where that is wider than in an `f64`. Otherwise 0.
+    pub fn rounding(self) -> f64 {
+        match self {
+            Self::Signed(_) | Self::Unsigned(_) | Self::F64 | Self::E8M0 => 0.0,
+            Self::F32 => power_of_two(-23),
+            Self::F16 => power_of_two(-10),
+            Self::Bf16 => power_of_two(-7),
+            Self::E4M3 | Self::E4M3Fnuz => power_of_two(-3),
+            Self::E5M2 | Self::E5M2Fnuz => power_of_two(-2),
+        }
+    }
+
     /// Appends the values of little-endian elements.
     pub fn convert(self, bytes: &[u8], values: &mut Vec<f64>) {
         values.extend(bytes.chunks_exact(self.size()).map(|element| {

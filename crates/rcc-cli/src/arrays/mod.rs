@@ -76,6 +76,12 @@ impl ArrayFile {
         Ok(opened.map(|(header, _)| header.shape))
     }
 
+    /// The [`Dtype::rounding`] of an array, or 0 if the file lacks it.
+    pub fn rounding(&mut self, name: &str) -> Result<f64> {
+        let opened = self.container.open(name)?;
+        Ok(opened.map_or(0.0, |(header, _)| header.dtype.rounding()))
+    }
+
     /// The names of all its arrays, in order.
     pub fn names(&self) -> Vec<String> {
         let mut names = self.container.names();

@@ -1,5 +1,6 @@
 //! `rcc-cli dysc`.
 
+mod numbers;
 mod outcome;
 mod variables;
 
@@ -10,6 +11,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use rcc_dysc::{Batch, Method};
 
+use self::numbers::Source;
 use self::outcome::Outcome;
 use self::variables::Variables;
 use crate::arrays::{ArrayFile, npy};
@@ -23,12 +25,15 @@ Priors:
   normal(mean, std)  exponential(rate)  gamma(shape, scale)  lognormal(mu, sigma)  beta(a, b)
   uniform(low, high)  integer-uniform(low, high)  poisson(mean)  binomial(n, p)
   negative-binomial(r, p)  bernoulli(p)  categorical(p0, p1, ...)
+  calibrate(p0, p1, ...): Bernoullis that, given their total, are 1 with these probabilities
+  multivariate-normal(mean, covariance), of arrays
 Each also takes low=, high= and its weight= in the sum. With --arrays, an array's name may stand for
 any number: the shape (k,) makes k variables, and (P, k) or P totals make P problems.
 
 Examples:
   rcc-cli dysc '3*gamma(2, 0.5, high=2)' 'normal(0, 1)' --total 4 --draws 1000 -o draws.csv
-  rcc-cli dysc 'uniform(0, highs)' --total totals --arrays tasks.npz -o draws.npy";
+  rcc-cli dysc 'uniform(0, highs)' --total totals --arrays tasks.npz -o draws.npy
+  rcc-cli dysc '4*poisson(3)' --sums 1,1,1,1 --total 20 --sums 1,1,0,0 --total 'poisson(12)'";
 
 #[derive(clap::Args)]
 #[command(after_help = PRIORS)]
@@ -37,8 +42,12 @@ pub struct Args {
     #[arg(value_name = "PRIOR", required = true)]
     priors: Vec<Variables>,
     /// What the variables add up to: a number, an array's name, or a prior such as 'poisson(30)'
-    #[arg(long, value_name = "S", allow_hyphen_values = true)]
-    total: String,
+    #[arg(long, value_name = "S", allow_hyphen_values = true, required = true)]
+    total: Vec<String>,
+    /// The weights of a sum, such as 1,1,0,0, or the name of a matrix with a row for each sum. Give it
+    /// as often as needed, with a --total each time
+    #[arg(long, value_name = "W", allow_hyphen_values = true)]
+    sums: Vec<String>,
     /// An .npz or .safetensors file with the arrays that the priors and the total name
     #[arg(long, value_name = "FILE")]
     arrays: Option<PathBuf>,
@@ -68,12 +77,29 @@ pub struct Args {
 
 impl Args {
     fn batch(&self) -> Result<Batch> {
-        let file = &mut self.arrays.as_deref().map(ArrayFile::open).transpose()?;
-        let mut batch = Batch::default();
+        ensure!(
+            self.total.len() == self.sums.len().max(1),
+            "give one --total, or one for each --sums"
+        );
+        let file = self.arrays.as_deref().map(ArrayFile::open).transpose()?;
+        let (source, mut batch) = (
+            &mut Source {
+                file,
+                rounding: 0.0,
+            },
+            Batch::default(),
+        );
         for variables in &self.priors {
-            batch.add(variables.priors(file)?, variables.count)?;
+            batch.add(variables.priors(source)?, variables.count)?;
         }
-        batch.set_total(variables::total(&self.total, file).context("--total")?)?;
+        for (index, total) in self.total.iter().enumerate() {
+            let total = variables::total(total, source).context("--total")?;
+            match self.sums.get(index) {
+                Some(sums) => batch.add_sums(source.array(sums, true).context("--sums")?, total)?,
+                None => batch.set_total(total)?,
+            }
+        }
+        batch.set_rounding(source.rounding)?;
         batch.set_method(self.method);
         Ok(batch)
     }

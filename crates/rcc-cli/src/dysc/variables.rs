@@ -3,9 +3,12 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use rcc_dysc::{Array, Family, Priors, Total};
+use rcc_dysc::{Array, Options, Priors, Total, calibrate};
 
-use crate::arrays::ArrayFile;
+use super::numbers::{Numbers, Source};
+
+/// Bernoullis, by their inclusion probabilities.
+const CALIBRATE: (&str, &[&str]) = ("calibrate", &["probabilities"]);
 
 /// A prior, or an array of them, `count` times over. Each argument is a number or an array's name.
 #[derive(Clone)]
@@ -72,11 +75,12 @@ impl FromStr for Variables {
             .filter(|&count| count > 0)
             .context("the count must be a whole number, at least 1")?;
         let plain = |name: &str| name.trim().to_lowercase().replace(['-', '_'], "");
-        let (family, names) = Family::names()
+        let (family, names) = Priors::names()
+            .chain([CALIBRATE])
             .find(|known| plain(known.0) == plain(name))
             .with_context(|| format!("there is no family {:?}: --help lists them", name.trim()))?;
         let mut arguments = Arguments::parse(list)?;
-        let parameters = if family == "categorical" && !arguments.unnamed.is_empty() {
+        let parameters = if names == ["probabilities"] && !arguments.unnamed.is_empty() {
             std::mem::take(&mut arguments.unnamed)
         } else {
             let parameters = names.iter().map(|name| arguments.next(name));
@@ -100,43 +104,54 @@ impl FromStr for Variables {
 }
 
 impl Variables {
-    pub fn priors(&self, file: &mut Option<ArrayFile>) -> Result<Priors> {
+    fn calibrated(&self, source: &mut Source) -> Result<Priors> {
+        let Numbers {
+            mut values,
+            shape,
+            rounding,
+        } = source.read(&self.parameters.join(","))?;
+        let options = Options::default().with_rounding(rounding);
+        for units in values.chunks_mut(shape.last().map_or(1, |&units| units.max(1))) {
+            let priors = calibrate(units, &options)?;
+            units.copy_from_slice(&priors);
+        }
+        Ok(Priors::new("bernoulli", &[Array::new(values, &shape)?])?)
+    }
+
+    pub fn priors(&self, source: &mut Source) -> Result<Priors> {
         let numbers = self.parameters.iter().map(|text| text.parse().ok());
         let mut priors = match numbers.collect::<Option<Vec<f64>>>() {
+            _ if self.family == CALIBRATE.0 => self.calibrated(source)?,
             Some(numbers) => Priors::one(self.family, &numbers)?,
             None => {
-                let arrays = self.parameters.iter().map(|text| array(text, file));
+                // The parameters that are bounds, or can make a constant.
+                let matters = match self.family {
+                    "normal" => source.read(&self.parameters[1])?.values.contains(&0.0),
+                    family => matches!(family, "uniform" | "multivariate-normal"),
+                };
+                let arrays = self
+                    .parameters
+                    .iter()
+                    .map(|text| source.array(text, matters));
                 Priors::new(self.family, &arrays.collect::<Result<Vec<_>>>()?)?
             }
         };
         let places = [&mut priors.low, &mut priors.high, &mut priors.weight];
         for (place, text) in places.into_iter().zip(&self.options) {
             if let Some(text) = text {
-                *place = array(text, file)?;
+                *place = source.array(text, true)?;
             }
         }
         Ok(priors)
     }
 }
 
-/// A number, an array's name, or a prior.
-pub fn total(text: &str, file: &mut Option<ArrayFile>) -> Result<Total> {
+/// Numbers, an array's name, or a prior.
+pub fn total(text: &str, source: &mut Source) -> Result<Total> {
     if !text.contains('(') {
-        return Ok(Total::Known(array(text, file)?));
+        return Ok(Total::Known(source.array(text, true)?));
     }
     let prior: Variables = text.parse()?;
     ensure!(prior.count == 1, "it is one prior, and takes no count");
-    Ok(Total::Uncertain(prior.priors(file)?))
-}
-
-fn array(text: &str, file: &mut Option<ArrayFile>) -> Result<Array> {
-    if let Ok(number) = text.parse::<f64>() {
-        return Ok(number.into());
-    }
-    let Some(file) = file else {
-        bail!("{text:?} is not a number; if it names an array, give --arrays FILE");
-    };
-    let shape = file.shape(text)?;
-    let shape = shape.ok_or_else(|| file.lacks(&format!("{text:?}")))?;
-    Array::new(file.read(text, &shape)?, shape.lengths()).context(text.to_owned())
+    Ok(Total::Uncertain(prior.priors(source)?))
 }

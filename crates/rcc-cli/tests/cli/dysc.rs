@@ -3,7 +3,7 @@
 use rcc_dysc::{Family, Options, Prior, Sampler};
 
 use crate::Folder;
-use crate::files::{floats, npz};
+use crate::files::{floats, npy, npz};
 
 fn numbers(csv: &str) -> Vec<f64> {
     csv.lines()
@@ -38,10 +38,7 @@ fn csv_and_npy_hold_the_librarys_draws() {
         }
         .into(),
     ];
-    let options = Options {
-        weights: Some(vec![-2.0, -2.0, 1.0]),
-        ..Options::default()
-    };
+    let options = Options::default().with_weights(vec![-2.0, -2.0, 1.0]);
     let draws = Sampler::new(&priors, -4.5, &options)
         .unwrap()
         .draw(50, 9, 1)
@@ -167,4 +164,32 @@ fn refusals_name_the_cause() {
     ] {
         folder.refuses(&format!("dysc {priors} --total 3 -o out.csv"), cause);
     }
+}
+
+#[test]
+fn sums_covariances_and_inclusion_probabilities() {
+    let folder = Folder::new();
+    let narrow = [0.7f32, 0.2, 0.1].map(f32::to_le_bytes).concat();
+    let arrays = [
+        ("pairs", floats("(2, 3)", &[1.0, 1.0, 0.0, 0.0, 1.0, 1.0])),
+        ("totals", floats("(2,)", &[3.0, 5.0])),
+        ("equal", floats("(2, 2)", &[1.0; 4])),
+        ("narrow", npy("<f4", "(3,)", &narrow)),
+    ];
+    folder.write("in.npz", npz(&arrays));
+    let run = |line: &str| numbers(&folder.run(&format!("dysc {line} --arrays in.npz --seed 1")));
+    let pairs = "3*poisson(2) --sums pairs --total totals";
+    let line = format!("{pairs} --sums -1,0,0 --total integer-uniform(-1,-1)");
+    assert_eq!(run(&line), [1.0, 2.0, 3.0]);
+    assert_eq!(
+        run("multivariate-normal(totals,equal) --total 10"),
+        [4.0, 6.0]
+    );
+    assert_eq!(run("uniform(0,narrow) --total 1")[0], f64::from(0.7f32));
+    for (units, first) in [("0.2,0.8,0", 0.2), ("narrow", 0.7)] {
+        let values = run(&format!("calibrate({units}) --total 1 -n 4000"));
+        assert!((values.iter().step_by(3).sum::<f64>() / 4000.0 - first).abs() < 0.03);
+    }
+    folder.refuses(&format!("dysc {pairs} --total 1"), "one for each --sums");
+    folder.refuses("dysc calibrate(0.5,0.7) --total 1", "whole number");
 }

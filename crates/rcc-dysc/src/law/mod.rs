@@ -71,6 +71,19 @@ impl Law {
         self.low == self.high
     }
 
+    /// The greatest value, or the least.
+    pub fn end(&self, upper: bool) -> f64 {
+        if upper { self.high } else { self.low }
+    }
+
+    /// The probability of a Bernoulli that has both its values.
+    pub fn coin(&self) -> Option<f64> {
+        match self.kind {
+            Kind::Binomial { n: 1.0, p, .. } if !self.is_constant() => Some(p),
+            _ => None,
+        }
+    }
+
     pub fn ln_density(&self, x: f64) -> f64 {
         self.ln_density_at(x, self.pivot() - x)
     }

@@ -134,6 +134,21 @@ impl Law {
         Ok(law)
     }
 
+    /// The whole numbers from `first` on, with these log probabilities.
+    pub fn table(first: f64, ln_probabilities: Vec<f64>) -> Result<Self> {
+        Ok(Self {
+            low: first,
+            high: first + ln_probabilities.len() as f64 - 1.0,
+            kind: Kind::Table {
+                first,
+                ln_probabilities: shared(ln_probabilities)?,
+            },
+            integer: true,
+            truncated: false,
+            constant: 0.0,
+        })
+    }
+
     fn unbounded(family: &Family) -> Result<Self> {
         let continuous = |kind, low, high, constant| Self {
             kind,
@@ -160,18 +175,6 @@ impl Law {
             integer(Kind::Binomial { n, p, q: 1.0 - p }, low, high)
         };
         let count = |kind, mean| integer(kind, 0.0, if mean == 0.0 { 0.0 } else { INFINITY });
-        let table = |first: f64, ln_probabilities: Vec<f64>| -> Result<Self> {
-            let last = first + ln_probabilities.len() as f64 - 1.0;
-            let ln_probabilities = shared(ln_probabilities)?;
-            Ok(integer(
-                Kind::Table {
-                    first,
-                    ln_probabilities,
-                },
-                first,
-                last,
-            ))
-        };
         Ok(match *family {
             Family::Normal { mean, std: 0.0 } => constant(real("mean", mean)?),
             Family::LogNormal { mu, sigma: 0.0 } => {
@@ -244,7 +247,7 @@ impl Law {
                 }
                 let sum = probabilities.iter().fold(0.0, |sum, p| sum + p);
                 let ln_sum = positive("the sum of the probabilities", sum, 1e100)?.ln();
-                table(
+                Self::table(
                     0.0,
                     memory::collect(probabilities.iter().map(|p| p.ln() - ln_sum))?,
                 )?
@@ -273,7 +276,7 @@ impl Law {
                             "a number below infinity",
                         )
                     });
-                    table(low.ceil(), memory::try_collect(values)?)?
+                    Self::table(low.ceil(), memory::try_collect(values)?)?
                 } else {
                     integer(kind, low.ceil(), high.floor())
                 }

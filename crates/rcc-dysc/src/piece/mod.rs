@@ -1,4 +1,4 @@
-//! One piece of a hat: an exponential that lies above a tilted density on an interval.
+//! One piece of an envelope: an exponential that lies above a tilted density on an interval.
 
 mod fit;
 

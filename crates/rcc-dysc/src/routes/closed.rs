@@ -9,7 +9,7 @@ use statrs::function::gamma::ln_gamma;
 use super::{Route, Survey, Tally};
 use crate::error::{Error, Result};
 use crate::law::Kind;
-use crate::numeric::{Rng, Sum, ln_binomial, ln_poisson, uniform};
+use crate::numeric::{ExactSum, Rng, ln_binomial, ln_poisson, uniform};
 use crate::problem::Problem;
 use crate::term::Term;
 
@@ -41,7 +41,7 @@ fn all<T>(problem: &Problem, parameter: impl Fn(&Term) -> Option<T>) -> Result<O
 
 /// The total of the variables measured from x = `zero(term)`.
 fn total_from(problem: &Problem, zero: impl Fn(&Term) -> f64) -> f64 {
-    let mut total = Sum::default();
+    let mut total = ExactSum::default();
     total.add(problem.total);
     problem
         .each()

@@ -30,18 +30,48 @@ pub(crate) struct Coins {
 }
 
 /// For each variable, its tilted probabilities of 1 and of 0, but for a factor of its own.
-fn tilted(probabilities: &[f64], theta: f64) -> impl Iterator<Item = (f64, f64)> {
+fn tilted(probabilities: &[f64], theta: f64) -> impl Iterator<Item = (f64, f64)> + Clone {
     let [one, zero] = [theta, -theta].map(|ln| ln.clamp(-700.0, 0.0).exp());
     let pair = move |p: &f64| (p * one, (1.0 - p) * zero);
     probabilities.iter().map(pair)
 }
 
 /// The tilted mean and variance of the sum, and the mean number of fair coins.
-fn moments(probabilities: &[f64], theta: f64) -> (f64, f64, f64) {
+pub(crate) fn coin_moments(probabilities: &[f64], theta: f64) -> (f64, f64, f64) {
     tilted(probabilities, theta).fold((0.0, 0.0, 0.0), |sums, (one, zero)| {
         let (p, q) = (one / (one + zero), zero / (one + zero));
         (sums.0 + p, sums.1 + p * q, sums.2 + 2.0 * p.min(q))
     })
+}
+
+/// The probability that Bernoullis add up to a typical `total`. It inverts the characteristic function
+/// of their sum less the total, on so many points of the circle that, by Bernstein's inequality, the
+/// sums that they confuse with the total have under e^-60 of the mass.
+///
+/// `visit` gets each point above the real axis that matters, and the function's value there.
+pub(crate) fn circle(
+    probabilities: impl Iterator<Item = f64> + Clone,
+    variance: f64,
+    total: f64,
+    mut visit: impl FnMut((f64, f64), (f64, f64)) -> Result<()>,
+) -> Result<f64> {
+    let (half, mut sum) = ((6.0 * variance.sqrt()) as u32 + 21, 1.0);
+    let points = f64::from(2 * half + 1);
+    for point in (1..=half).map(f64::from) {
+        let (sin, cos) = (TAU * point / points).sin_cos();
+        let start = (-TAU * (point * total % points) / points).sin_cos();
+        let (im, re) = probabilities.clone().fold(start, |(im, re), p| {
+            let (a, b) = (1.0 - p + p * cos, p * sin);
+            (im * a + re * b, re * a - im * b)
+        });
+        visit((cos, sin), (re, im))?;
+        sum += 2.0 * re;
+        // Its size only falls from here on.
+        if re.hypot(im) < 1e-20 {
+            break;
+        }
+    }
+    Ok(sum / points)
 }
 
 impl Coins {
@@ -65,10 +95,10 @@ impl Coins {
         }
         let theta = tilt::minimise(0.0, |theta| {
             progress.check()?;
-            let (mean, variance, _) = moments(&probabilities, theta);
+            let (mean, variance, _) = coin_moments(&probabilities, theta);
             Ok((mean - total, variance))
         })?;
-        let (_, variance, fair) = moments(&probabilities, theta);
+        let (_, variance, fair) = coin_moments(&probabilities, theta);
         Ok(Some(Self {
             probabilities,
             theta: theta.clamp(-700.0, 700.0),
@@ -83,30 +113,15 @@ impl Tries for Coins {
         "coins"
     }
 
-    /// Inverts the tilted sum's characteristic function on so many points of the circle that, by
-    /// Bernstein's inequality, the sums that they confuse with the total have under e^-60 of the mass.
     fn survey(&self, problem: &Problem) -> Result<Survey> {
         let (pairs, total) = (|| tilted(&self.probabilities, self.theta), problem.total);
-        let (half, mut sum) = ((6.0 * self.variance.sqrt()) as u32 + 21, 1.0);
-        let points = f64::from(2 * half + 1);
-        for point in (1..=half).map(f64::from) {
-            problem.progress.check()?;
-            let (sin, cos) = (TAU * point / points).sin_cos();
-            let start = (-TAU * (point * total % points) / points).sin_cos();
-            let (im, re) = pairs().fold(start, |(im, re), (one, zero)| {
-                let p = one / (one + zero);
-                let (a, b) = (1.0 - p + p * cos, p * sin);
-                (im * a + re * b, re * a - im * b)
-            });
-            sum += 2.0 * re;
-            // Its size only falls from here on.
-            if re.hypot(im) < 1e-20 {
-                break;
-            }
-        }
+        let each = pairs().map(|(one, zero)| one / (one + zero));
+        let chance = circle(each, self.variance, total, |_, _| {
+            Ok(problem.progress.check()?)
+        })?;
         let ln_factors: f64 = pairs().map(|(one, zero)| (one + zero).ln()).sum();
         let ln_tilt = self.theta * total - self.theta.max(0.0) * problem.free as f64;
-        Ok(Survey::Computed((sum / points).ln() + ln_factors - ln_tilt))
+        Ok(Survey::Computed(chance.ln() + ln_factors - ln_tilt))
     }
 
     fn try_once(

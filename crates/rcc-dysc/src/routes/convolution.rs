@@ -30,6 +30,9 @@ struct Outside {
 
 pub(super) struct Convolution {
     tree: Tree,
+    root: usize,
+    /// The problem's total, with every variable counted from its first value.
+    total: i64,
     /// The indices of the tree's variables among the free values.
     slots: Vec<u32>,
     outside: Vec<Outside>,
@@ -38,7 +41,7 @@ pub(super) struct Convolution {
     theta: f64,
     /// The root's greatest entry. If no variable is outside, that is the tilted probability of the total.
     top: f64,
-    ln_mass: f64,
+    pub ln_mass: f64,
 }
 
 fn variance(table: &[f64]) -> f64 {
@@ -107,7 +110,7 @@ impl Convolution {
 
     /// The tree gets at least this `share` of the variance.
     fn build(problem: &Problem, theta: f64, trim: bool, share: f64) -> Built<Self> {
-        let mut builder = Builder::new(problem, trim);
+        let mut builder = Builder::new(problem, trim, false);
         let (mut slots, mut outside, mut shares) = (Vec::new(), Vec::new(), Vec::new());
         let (mut table, mut ln_scale, mut seen, mut taken) =
             (Vec::new(), 0.0, f64::MIN_POSITIVE, 0.0);
@@ -141,11 +144,13 @@ impl Convolution {
                 )?;
             }
         }
-        let tree = builder.finish()?;
-        let top = tree.root().table.iter().copied().fold(0.0, f64::max);
-        let ln_mass = top.ln() + ln_scale - theta * tree.total as f64;
+        let (tree, root, total) = builder.finish()?;
+        let top = tree.node(root).table.iter().copied().fold(0.0, f64::max);
+        let ln_mass = top.ln() + ln_scale - theta * total as f64;
         Ok(Self {
             tree,
+            root,
+            total,
             slots,
             outside,
             shares,
@@ -183,7 +188,7 @@ impl Tries for Convolution {
         tally: &mut Tally,
     ) -> Result<bool> {
         problem.progress.check()?;
-        let (root, mut rest) = (self.tree.root(), self.tree.total);
+        let (root, mut rest) = (self.tree.node(self.root), self.total);
         for &Outside {
             first,
             slot,

@@ -1,4 +1,4 @@
-//! Two takers, for a sum of integers and continuous variables.
+//! Two balancers, for a sum of integers and continuous variables.
 //!
 //! Only a continuous variable can take the remainder's fraction, but a narrow one seldom fits the
 //! rest. So it takes the fraction plus a random whole number, and an integer takes what is then left.
@@ -8,64 +8,18 @@
 //! narrow that it seldom comes near such a point, the stratum is cut in two at the sum's mean, and
 //! each side tilts them towards its nearest point.
 
-use rcc_core::categorical::Cumulative;
 use rcc_core::memory;
 
-use super::stratum::{Anchors, Stratum, Taker, ln_mass};
+use super::balancer::{Balancer, Comb, Fold};
+use super::stratum::{Anchors, Stratum, ln_mass};
+use crate::envelope::Envelope;
 use crate::error::Result;
-use crate::hat::Hat;
-use crate::numeric::{Rng, chooser, ln_sum, uniform};
-use crate::piece::Piece;
+use crate::numeric::{chooser, ln_sum};
 use crate::problem::Problem;
 use crate::term::Span;
 
 /// A normal sum with more variance than this has much the same density at every fraction.
 const NARROW: f64 = 0.1;
-
-/// A bound on a taker's tilted density at the points of any grid of spacing 1.
-pub(super) struct Comb {
-    /// The pieces of a hat, each with its bound on the grid.
-    teeth: Vec<(Piece, Piece)>,
-    chooser: Cumulative,
-}
-
-impl Comb {
-    /// A whole number to add to `rest`, and the log of the bound there. `None` fails the try.
-    pub fn draw(&self, rest: f64, rng: &mut Rng) -> Option<(f64, f64)> {
-        let (piece, bound) = &self.teeth[self.chooser.symbol(uniform(rng))];
-        let from_peak = bound.sample(rng);
-        let whole = if piece.rises() {
-            (piece.high - rest).floor() - from_peak
-        } else {
-            (piece.low - rest).ceil() + from_peak
-        };
-        (piece.low..=piece.high)
-            .contains(&(rest + whole))
-            .then(|| (whole, bound.at(from_peak)))
-    }
-}
-
-pub(super) struct Fold {
-    /// One for each of the stratum's takers.
-    pub combs: Vec<Comb>,
-    /// Its first variable takes what the continuous variables leave.
-    pub integer: Taker,
-    /// What the integers may add up to.
-    sums: Span,
-    /// The further tilt on the continuous variables, which is 0 unless `sums` has an end.
-    lean: f64,
-}
-
-impl Fold {
-    /// The factor that takes the further tilt back, if the integers add up to `sum`.
-    pub fn chance(&self, sum: f64) -> f64 {
-        match self.lean {
-            _ if sum < self.sums.0 || sum > self.sums.1 => 0.0,
-            0.0 => 1.0,
-            lean => (lean * (sum - if lean > 0.0 { self.sums.1 } else { self.sums.0 })).exp(),
-        }
-    }
-}
 
 /// The strata that cover these levels: none if they are empty. The search for the tilt has a `start`.
 pub(super) fn strata(
@@ -82,13 +36,13 @@ pub(super) fn strata(
         return Ok(vec![stratum]);
     }
     let (mut mean, mut variance) = (0.0, 0.0);
-    for (term, hat) in problem
+    for (term, envelope) in problem
         .terms
         .iter()
-        .zip(&stratum.hats)
+        .zip(&stratum.envelopes)
         .filter(|(term, _)| !term.is_lattice())
     {
-        let own = hat.bulk_moments(1e-6);
+        let own = envelope.bulk_moments(1e-6);
         mean += term.count as f64 * own.mean;
         variance += term.count as f64 * own.variance;
     }
@@ -97,8 +51,8 @@ pub(super) fn strata(
     let mut sides = Vec::new();
     if variance < NARROW {
         for (upper, nearest) in [(true, above), (false, above - 1.0)] {
-            if let Some((mut side, lean)) =
-                stratum.leaning(problem, anchors, fraction + nearest, upper)?
+            if let Some((mut side, further)) =
+                stratum.tilted_further(problem, anchors, fraction + nearest, upper)?
             {
                 let end = whole - nearest;
                 let sums = if upper {
@@ -106,7 +60,7 @@ pub(super) fn strata(
                 } else {
                     (end, f64::MAX)
                 };
-                fold(problem, &mut side, sums, lean, None)?;
+                fold(problem, &mut side, sums, further, None)?;
                 sides.push(side);
             }
         }
@@ -123,52 +77,61 @@ pub(super) fn strata(
     Ok(if lighter { sides } else { vec![stratum] })
 }
 
-/// Gives the stratum a second taker. With the integers' `share` of the variables, only if that saves time.
+/// Gives the stratum a second balancer. With the integers' `share` of the variables, only if that saves time.
 fn fold(
     problem: &Problem,
     stratum: &mut Stratum,
     sums: Span,
-    lean: f64,
+    further: f64,
     share: Option<f64>,
 ) -> Result<()> {
-    let terms = problem.terms.iter().zip(&stratum.hats).enumerate();
-    let integers = terms
-        .filter(|(_, (term, _))| term.is_lattice())
-        .map(|(index, (term, hat))| {
-            let (peak, ln_top) = hat.peak();
-            let (spans, ln_weight) = (FromIterator::from_iter([term.span]), ln_top - hat.ln_mass);
-            Taker {
-                term: index,
-                spans,
-                ln_top,
-                peak,
-                ln_weight,
-            }
-        });
+    let terms = problem.terms.iter().zip(&stratum.envelopes).enumerate();
+    let integers =
+        terms
+            .filter(|(_, (term, _))| term.is_lattice())
+            .map(|(index, (term, envelope))| {
+                let (peak, ln_top) = envelope.peak();
+                let (spans, ln_weight) = (
+                    FromIterator::from_iter([term.span]),
+                    ln_top - envelope.ln_mass,
+                );
+                Balancer {
+                    term: index,
+                    spans,
+                    ln_top,
+                    peak,
+                    ln_weight,
+                }
+            });
     let Some(integer) = integers.min_by(|a, b| a.ln_weight.total_cmp(&b.ln_weight)) else {
         return Ok(());
     };
-    // For each taker, the weight of all its tries, and of those that pass the first test.
+    // For each balancer, the weight of all its tries, and of those that pass the first test.
     let (mut combs, mut ln_weights) = (Vec::new(), Vec::new());
-    for taker in &stratum.takers {
+    for balancer in &stratum.balancers {
         problem.progress.check()?;
-        // Every piece adds a tooth, however narrow it is, so a loose hat is best.
-        let hat = Hat::new(
-            &problem.terms[taker.term],
-            &taker.spans,
-            stratum.hats[taker.term].theta,
+        // Every piece adds a tooth, however narrow it is, so a loose envelope is best.
+        let envelope = Envelope::new(
+            &problem.terms[balancer.term],
+            &balancer.spans,
+            stratum.envelopes[balancer.term].theta,
             0.3,
         )?;
-        let teeth = memory::collect(hat.pieces.iter().map(|piece| (*piece, piece.on_any_grid())))?;
+        let teeth = memory::collect(
+            envelope
+                .pieces
+                .iter()
+                .map(|piece| (*piece, piece.on_any_grid())),
+        )?;
         let (chooser, ln_mass) = chooser(teeth.iter().map(|(_, bound)| bound.ln_mass))?;
-        let ln_others = taker.ln_weight - taker.ln_top + integer.ln_weight;
+        let ln_others = balancer.ln_weight - balancer.ln_top + integer.ln_weight;
         memory::push(&mut combs, Comb { teeth, chooser })?;
         memory::push(
             &mut ln_weights,
-            (ln_others + ln_mass, ln_others + hat.ln_mass),
+            (ln_others + ln_mass, ln_others + envelope.ln_mass),
         )?;
     }
-    let ln_old = ln_sum(stratum.takers.iter().map(|taker| taker.ln_weight));
+    let ln_old = ln_sum(stratum.balancers.iter().map(|balancer| balancer.ln_weight));
     let (chooser, ln_new) = chooser(ln_weights.iter().map(|weights| weights.0))?;
     let ln_passing = ln_sum(ln_weights.iter().map(|weights| weights.1));
     let time =
@@ -181,7 +144,7 @@ fn fold(
                 combs,
                 integer,
                 sums,
-                lean,
+                further,
             }),
         );
     }

@@ -122,8 +122,11 @@ pub(super) fn stratify(
             } else {
                 growth < -0.1 || high > 1.1 * low && growth < 0.2
             };
-            let hats = half.strata.iter().flat_map(|stratum| &stratum.hats);
-            super::count_pieces(&mut stored, hats.map(|hat| hat.pieces.len()).sum())?;
+            let envelopes = half.strata.iter().flat_map(|stratum| &stratum.envelopes);
+            super::count_pieces(
+                &mut stored,
+                envelopes.map(|envelope| envelope.pieces.len()).sum(),
+            )?;
         }
         nodes[index].halves = Some(nodes.len());
         nodes.extend(halves);

@@ -1,11 +1,16 @@
 //! The algorithms, and the choice among them.
 
+mod balancer;
 mod closed;
 mod coins;
 mod convolution;
 mod fold;
+mod grid;
 mod levels;
+mod nested;
+mod normal;
 mod normal_part;
+mod overlap;
 mod proposal;
 mod rejection;
 mod sequential;
@@ -14,10 +19,15 @@ mod stratum;
 mod tree;
 mod tries;
 
-pub(crate) use self::coins::Coins;
-use crate::error::{Error, Result};
+use std::sync::Arc;
+
+pub(crate) use self::coins::{Coins, circle, coin_moments};
+use self::tries::{FULL_BUDGET, QUICK_BUDGET, SET_UP_DRAWS, Tries};
+use crate::covariance::Correlated;
+use crate::envelope::{Envelope, MAX_STORED};
+use crate::error::{Error, Result, shared};
 use crate::evidence::{Survey, Tally};
-use crate::hat::{Hat, MAX_STORED};
+use crate::joint::{self, Row, Tilt};
 use crate::numeric::Rng;
 use crate::options::Method;
 use crate::problem::Problem;
@@ -77,12 +87,86 @@ pub(crate) fn choose(
     } else if let Some(many) = normal_part::NormalPart::new(problem)? {
         Box::new(many)
     } else {
-        Box::new(rejection::Rejection::new(problem)?)
+        let plain = rejection::Rejection::new(problem)?;
+        if !plain.is_quick
+            && let Some(grid) = grid::Grid::new(problem, plain.ln_mass)?
+        {
+            Box::new(grid)
+        } else {
+            Box::new(plain.proven(problem)?)
+        }
     };
     Ok((route, ln_scale))
 }
 
-/// Refuses before the work if a few terms show that `copies` hats of each would not fit.
+/// The route for variables under several sums, which go from short to long, or with a covariance.
+pub(crate) fn choose_joint(
+    problem: &mut Problem,
+    rows: Vec<Row>,
+    correlated: Vec<Correlated>,
+) -> Result<Box<dyn Route>> {
+    if normal::Normal::applies(problem) {
+        return Ok(Box::new(normal::Normal::new(problem, rows, correlated)?));
+    }
+    if !correlated.is_empty() {
+        let cause = "a multivariate normal may share a sum only with normals that have no bounds";
+        return Err(Error::BadArgument(cause.into()));
+    }
+    joint::narrow(problem, &rows)?;
+    let rows = shared(rows)?;
+    let route = tilted_joint(problem, &rows);
+    if let Err(Error::LimitExceeded(_)) = route {
+        joint::refute(problem, &rows)?;
+    }
+    route
+}
+
+fn tilted_joint(problem: &Problem, rows: &Arc<Vec<Row>>) -> Result<Box<dyn Route>> {
+    let tilt = Tilt::centre(problem, rows)?;
+    let nested = match nested::Nested::new(problem, rows, &tilt)? {
+        Some(nested) if nested.is_direct() => return Ok(Box::new(nested)),
+        nested => nested,
+    };
+    // The tries go as the mass of each one's bound.
+    let ln_time = |ln_mass: f64, cost: f64| ln_mass + cost.ln();
+    match (overlap::Overlap::new(problem, rows, &tilt), nested) {
+        (Ok(it), Some(tree)) if ln_time(tree.ln_mass, tree.cost) < ln_time(it.ln_mass, it.cost) => {
+            proven(problem, rows, tree.cost, tree)
+        }
+        (Ok(it), _) => proven(problem, rows, it.cost, it),
+        (Err(Error::LimitExceeded(_)), Some(tree)) => proven(problem, rows, tree.cost, tree),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// The sampler of several sums, if it finds its draws in time. A try has the `cost` of so many values.
+fn proven(
+    problem: &Problem,
+    rows: &[Row],
+    cost: f64,
+    sampler: impl Tries + 'static,
+) -> Result<Box<dyn Route>> {
+    let within = |budget: f64| {
+        move |pilot: Tally| pilot.fit.sum < SET_UP_DRAWS && pilot.remainder.count * cost < budget
+    };
+    let pilot = sampler.longer_pilot(problem, Tally::default(), within(QUICK_BUDGET))?;
+    // A proof spares the long wait.
+    if pilot.fit.sum == 0.0 {
+        joint::refute(problem, rows)?;
+    }
+    let pilot = sampler.longer_pilot(problem, pilot, within(3.0 * FULL_BUDGET))?;
+    if pilot.fit.sum >= SET_UP_DRAWS {
+        return Ok(Box::new(sampler));
+    }
+    Err(Error::LimitExceeded(format!(
+        "the variables hardly ever meet all the sums at once, if they can at all ({} tries). Each \
+         further sum multiplies the tries, unless the sums nest and their totals are known or their \
+         variables are integers",
+        pilot.remainder.count
+    )))
+}
+
+/// Refuses before the work if a few terms show that `copies` envelopes of each would not fit.
 fn check_size(problem: &Problem, tolerance: f64, copies: usize) -> Result<()> {
     let stride = problem.terms.len() / 16;
     if stride < 16 {
@@ -90,29 +174,21 @@ fn check_size(problem: &Problem, tolerance: f64, copies: usize) -> Result<()> {
     }
     let mut stored = 0;
     for term in problem.terms.iter().step_by(stride).take(16) {
-        let pieces = Hat::new(term, &[term.span], 0.0, tolerance)?.pieces.len();
+        let pieces = Envelope::new(term, &[term.span], 0.0, tolerance)?
+            .pieces
+            .len();
         count_pieces(&mut stored, pieces.saturating_mul(stride * copies))?;
     }
     Ok(())
 }
 
-/// Adds to a count of hat pieces held in memory.
+/// Adds to a count of envelope pieces held in memory.
 fn count_pieces(stored: &mut usize, more: usize) -> Result<()> {
     *stored += more;
     if *stored <= MAX_STORED {
         return Ok(());
     }
     Err(Error::LimitExceeded(format!(
-        "so many different priors need more than {MAX_STORED} hat pieces"
+        "so many different priors need more than {MAX_STORED} envelope pieces"
     )))
-}
-
-/// An acceptance probability above 1 means that a density is not what it claimed to be. The
-/// margin is for rounding, up to what `Hat::check_precision` lets each of many variables have.
-pub(crate) fn checked(chance: f64) -> Result<f64> {
-    if chance <= 1.01 {
-        return Ok(chance);
-    }
-    let cause = "a density is NaN or rises above its hat: a custom prior must list its inflections";
-    Err(Error::BadArgument(cause.into()))
 }

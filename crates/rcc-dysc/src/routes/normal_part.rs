@@ -1,6 +1,6 @@
 //! Exact rejection sampling in linear time, for many continuous variables.
 //!
-//! A single taker accepts about one try in sqrt(k). But a bell curve g fits under most of any tilted
+//! A single balancer accepts about one try in sqrt(k). But a bell curve g fits under most of any tilted
 //! density p, and `max(p, g) = g + (p - g)⁺` is a mixture. First choose each variable's component.
 //! A fixed share of them falls in the bell curves; their sum is normal, so they can take the
 //! remainder together, and it is about as wide as the whole sum. The tries no longer grow with k.
@@ -11,9 +11,9 @@ use rand_distr::{Distribution, StandardNormal};
 use rcc_core::memory;
 
 use super::tries::Tries;
-use super::{Survey, Tally, checked};
+use super::{Survey, Tally};
+use crate::envelope::{Envelope, Moments, checked};
 use crate::error::Result;
-use crate::hat::{Hat, Moments};
 use crate::numeric::{Rng, uniform};
 use crate::problem::Problem;
 use crate::term::Term;
@@ -80,9 +80,9 @@ impl Bell {
 
 /// One term's mixture.
 struct Part {
-    hat: Hat,
+    envelope: Envelope,
     bell: Bell,
-    /// The bell's share of its own and the hat's mass together.
+    /// The bell's share of its own and the envelope's mass together.
     chance: f64,
 }
 
@@ -95,8 +95,8 @@ impl Part {
             if u < self.chance {
                 return Ok(None);
             }
-            let (y, piece) = self.hat.sample(rng);
-            let fit = checked(self.hat.ln_fit(term, piece, y).exp())?;
+            let (y, piece) = self.envelope.sample(rng);
+            let fit = checked(self.envelope.ln_fit(term, piece, y).exp())?;
             if u - self.chance
                 < (1.0 - self.chance) * (fit - (self.bell.ln_height(y) - piece.at(y)).exp())
             {
@@ -109,12 +109,12 @@ impl Part {
 pub(super) struct NormalPart {
     parts: Vec<Part>,
     least_variance: f64,
-    ln_mass: f64,
+    theta: f64,
     pilot: Tally,
 }
 
 impl NormalPart {
-    /// `None` where a single taker would do better.
+    /// `None` where a single balancer would do better.
     pub fn new(problem: &Problem) -> Result<Option<Self>> {
         if problem.free < MIN_VARIABLES || problem.is_lattice() {
             return Ok(None);
@@ -122,37 +122,31 @@ impl NormalPart {
         let theta = tilt::centre(problem)?;
         // A heavy tail leaves a far spike, which counts in the moments but in hardly any try.
         let least_share = 0.01 / problem.free as f64;
-        let (mut parts, mut stored, mut ln_mass) = (
-            memory::with_capacity(problem.terms.len())?,
-            0,
-            -theta * problem.total,
-        );
+        let (mut parts, mut stored) = (memory::with_capacity(problem.terms.len())?, 0);
         let (mut excess, mut variance, mut bells, mut squares) = (-problem.total, 0.0, 0.0, 0.0);
         for term in &problem.terms {
             problem.progress.check()?;
-            let close = Hat::new(term, &[term.span], theta, tilt::search_tolerance(problem))?;
+            let close = tilt::loose_envelope(term, theta)?;
             close.check_precision()?;
-            let (moments, ln_integral) = (
-                close.bulk_moments(least_share),
-                close.ln_integral(term, problem.free)?,
-            );
+            let moments = close.bulk_moments(least_share);
             let bell = Bell::under(term, theta, moments);
             let count = term.count as f64;
-            ln_mass += count * ln_integral;
-            excess += count * moments.mean;
+            excess += count * close.close_mean(term, least_share);
             variance += count * moments.variance;
-            bells += count * bell.share(ln_integral) * bell.std.powi(2);
-            squares += count * bell.share(ln_integral) * bell.std.powi(4);
-            // Each variable is rejected on its own, so a loose hat will do where memory counts.
-            let hat = if term.count > 100 {
+            // The envelope has more mass than the density, so this share errs on the safe side.
+            let share = bell.share(close.ln_mass);
+            bells += count * share * bell.std.powi(2);
+            squares += count * share * bell.std.powi(4);
+            // Each variable is rejected on its own, so a loose envelope will do where memory counts.
+            let envelope = if term.count > 100 {
                 close
             } else {
-                Hat::new(term, &[term.span], theta, 0.1)?
+                Envelope::new(term, &[term.span], theta, 0.1)?
             };
-            super::count_pieces(&mut stored, hat.pieces.len())?;
-            let odds = bell.share(hat.ln_mass);
+            super::count_pieces(&mut stored, envelope.pieces.len())?;
+            let odds = bell.share(envelope.ln_mass);
             parts.push(Part {
-                hat,
+                envelope,
                 bell,
                 chance: odds / (1.0 + odds),
             });
@@ -161,15 +155,14 @@ impl NormalPart {
         // most exp(-t² / (2 Σ E[term²])).
         let least_variance = (bells - (2.0 * RARITY * squares).sqrt()).max(0.0);
         let tries = (variance / least_variance).sqrt() * (0.5 * excess * excess / variance).exp();
-        // A single taker needs about this many.
+        // A single balancer needs about this many.
         if tries.is_nan() || tries > 2.0 * (problem.free as f64).sqrt() {
             return Ok(None);
         }
-        ln_mass -= 0.5 * (TAU * least_variance).ln();
         let sampler = Self {
             parts,
             least_variance,
-            ln_mass,
+            theta,
             pilot: Tally::default(),
         };
         let pilot = sampler.longer_pilot(problem, Tally::default(), |pilot| {
@@ -185,9 +178,14 @@ impl Tries for NormalPart {
         "normal part"
     }
 
-    fn survey(&self, _: &Problem) -> Result<Survey> {
+    fn survey(&self, problem: &Problem) -> Result<Survey> {
+        let mut ln_mass = -self.theta * problem.total - 0.5 * (TAU * self.least_variance).ln();
+        for (term, part) in problem.terms.iter().zip(&self.parts) {
+            problem.progress.check()?;
+            ln_mass += term.count as f64 * part.envelope.ln_integral(term, problem.free)?;
+        }
         Ok(Survey::Tries {
-            ln_mass: self.ln_mass,
+            ln_mass,
             pilot: self.pilot,
         })
     }
@@ -240,15 +238,9 @@ impl Tries for NormalPart {
             rest -= **y;
         }
         let mut ln_fit = 0.0;
-        for (y, (term, Part { hat, bell, .. })) in marked {
+        for (y, (term, Part { bell, .. })) in marked {
             *y += bell.mean + rest / variance * bell.std * bell.std;
-            let inside = term.span.0 <= *y && *y <= term.span.1;
-            let ln_height = if inside {
-                term.ln_density(*y) + hat.theta * *y
-            } else {
-                f64::NEG_INFINITY
-            };
-            ln_fit += (ln_height - bell.ln_height(*y)).min(0.0);
+            ln_fit += (term.ln_tilted(*y, self.theta) - bell.ln_height(*y)).min(0.0);
         }
         tally.fit.add(ln_fit.exp());
         Ok(uniform(rng) < ln_fit.exp())

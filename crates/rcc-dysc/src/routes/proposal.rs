@@ -1,14 +1,14 @@
 //! One step of dynamic scaled sampling.
 
+use crate::envelope::Envelope;
 use crate::error::Result;
-use crate::hat::Hat;
 use crate::numeric::{Rng, ln_sum, uniform};
 use crate::term::{Span, Term};
 
-/// The proposal for one variable: its hat, stretched about 0 and truncated.
+/// The proposal for one variable: its envelope, stretched about 0 and truncated.
 pub(super) struct Proposal<'a> {
     pub term: &'a Term,
-    pub hat: &'a Hat,
+    pub envelope: &'a Envelope,
     pub stretch: f64,
     /// What this variable and the later ones add up to.
     pub rest: f64,
@@ -18,7 +18,7 @@ pub(super) struct Proposal<'a> {
     pub powers: Span,
 }
 
-pub(super) struct Step {
+pub(super) struct Proposed {
     pub y: f64,
     /// What is left for the later variables.
     pub rest: f64,
@@ -28,7 +28,7 @@ pub(super) struct Step {
 
 impl Proposal<'_> {
     /// `None` if no value lets the later variables reach the total.
-    pub fn draw(&self, rng: &mut Rng) -> Result<Option<Step>> {
+    pub fn draw(&self, rng: &mut Rng) -> Result<Option<Proposed>> {
         let term = self.term;
         let free = (self.rest - self.others.1, self.rest - self.others.0);
         let span = (
@@ -52,7 +52,7 @@ impl Proposal<'_> {
         let poles = poles.map(|(end, _)| end);
         let (count, width) = (poles.clone().count(), span.1 - span.0);
         if count == 0 {
-            let step = |(y, ln_ratio)| Step {
+            let step = |(y, ln_ratio)| Proposed {
                 y,
                 rest: self.rest - y,
                 ln_ratio,
@@ -76,7 +76,7 @@ impl Proposal<'_> {
         let inverses = poles.map(|(pole, power, _)| {
             (power / width).ln() + (power - 1.0) * ((rest - pole).abs() / width).ln() - ln_prior
         });
-        Ok(Some(Step {
+        Ok(Some(Proposed {
             y,
             rest,
             ln_ratio: ((count + 1) as f64).ln() - ln_sum(inverses.chain([-ln_ratio])),
@@ -90,7 +90,7 @@ impl Proposal<'_> {
         last: &Term,
         candidates: usize,
         rng: &mut Rng,
-    ) -> Result<Option<Step>> {
+    ) -> Result<Option<Proposed>> {
         let (mut chosen, mut ln_total) = (None, f64::NEG_INFINITY);
         for _ in 0..candidates {
             let Some(step) = self.draw(rng)? else {
@@ -105,7 +105,7 @@ impl Proposal<'_> {
                 }
             }
         }
-        Ok(chosen.map(|step| Step {
+        Ok(chosen.map(|step| Proposed {
             ln_ratio: ln_total - (candidates as f64).ln(),
             ..step
         }))
@@ -118,35 +118,38 @@ impl Proposal<'_> {
         given: Option<f64>,
         rng: &mut Rng,
     ) -> Result<Option<(f64, f64)>> {
-        let (term, mut hat, mut stretch) = (self.term, self.hat, self.stretch);
+        let (term, mut envelope, mut stretch) = (self.term, self.envelope, self.stretch);
         let mut below = if span.0 <= term.span.0 {
             0.0
         } else {
-            hat.share_below(span.0 / stretch)
+            envelope.share_below(span.0 / stretch)
         };
-        let mut share = hat.share_below(span.1 / stretch + term.step) - below;
+        let mut share = envelope.share_below(span.1 / stretch + term.step) - below;
         let own;
         if share < 1e-6 {
             // So far out, the cumulative shares have too few digits.
-            own = Hat::new(term, &[span], hat.theta, 0.05)?;
+            own = Envelope::new(term, &[span], envelope.theta, 0.05)?;
             if !own.ln_mass.is_finite() {
                 return Ok(None);
             }
-            (hat, stretch, below, share) = (&own, 1.0, 0.0, 1.0);
+            (envelope, stretch, below, share) = (&own, 1.0, 0.0, 1.0);
         }
         let (plain, piece) = match given {
-            Some(y) => match hat.piece(y) {
+            Some(y) => match envelope.piece(y) {
                 Some(piece) => (y, piece),
                 None => return Ok(None),
             },
-            None => hat.quantile((below + share * uniform(rng)).min(1.0 - f64::EPSILON)),
+            None => envelope.quantile((below + share * uniform(rng)).min(1.0 - f64::EPSILON)),
         };
         let y = (plain * stretch).clamp(span.0, span.1);
         let ln_ratio = if piece.is_pole() {
-            -hat.theta * y
+            -envelope.theta * y
         } else {
             term.ln_density(y) - piece.at(plain)
         };
-        Ok(Some((y, ln_ratio + hat.ln_mass + (share * stretch).ln())))
+        Ok(Some((
+            y,
+            ln_ratio + envelope.ln_mass + (share * stretch).ln(),
+        )))
     }
 }

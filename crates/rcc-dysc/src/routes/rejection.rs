@@ -1,23 +1,19 @@
-//! Exact rejection sampling from tilted hats, for any priors. See `stratum` for the bound.
+//! Exact rejection sampling from tilted envelopes, for any priors. See `stratum` for the bound.
 
 use rcc_core::categorical::Cumulative;
 use rcc_core::memory;
 
-use super::stratum::{Anchors, Stratum, Taker, anchors};
-use super::tries::Tries;
-use super::{Survey, Tally, checked, fold, levels};
+use super::balancer::Balancer;
+use super::stratum::{Anchors, Stratum, anchors};
+use super::tries::{FULL_BUDGET, QUICK_BUDGET, SET_UP_DRAWS, SURVEY_DRAWS, Tries};
+use super::{Survey, Tally, fold, levels};
+use crate::envelope::checked;
 use crate::error::{Error, Result};
 use crate::numeric::{Rng, chooser, uniform};
 use crate::problem::Problem;
 use crate::term::Term;
 use crate::tilt;
 
-/// A pilot ends once it has its draws, or has used its budget of values. 4 draws show that the
-/// sampler works, and 32 give the evidence to 0.2. The budgets take about 10 ms and half a second.
-const SET_UP_DRAWS: f64 = 4.0;
-const SURVEY_DRAWS: f64 = 32.0;
-const QUICK_BUDGET: f64 = 2e5;
-const FULL_BUDGET: f64 = 1e7;
 const PATIENCE: f64 = 10.0;
 
 pub(super) struct Rejection {
@@ -28,7 +24,9 @@ pub(super) struct Rejection {
     starts: Vec<usize>,
     /// The share of the free values that are continuous.
     continuous: f64,
-    ln_mass: f64,
+    pub ln_mass: f64,
+    /// Whether set-up soon found its draws. If not, it must be [`proven`](Self::proven).
+    pub is_quick: bool,
     exact: bool,
     pilot: Tally,
 }
@@ -40,6 +38,11 @@ fn distance(anchors: &[f64], y: f64) -> f64 {
         .fold(f64::INFINITY, f64::min)
 }
 
+/// A normal sum takes √k tries. Ten times that suggests a pole or a heavy tail.
+fn usual_tries(problem: &Problem) -> f64 {
+    10.0 * (problem.free as f64).sqrt()
+}
+
 impl Rejection {
     pub fn new(problem: &Problem) -> Result<Self> {
         super::check_size(problem, tilt::rejection_tolerance(problem), 1)?;
@@ -48,15 +51,14 @@ impl Rejection {
         if strata.is_empty() {
             return Err(Error::no_values());
         }
-        // A normal sum takes √k tries. Ten times that suggests a pole or a heavy tail.
-        let usual_tries = 10.0 * (problem.free as f64).sqrt();
+        let usual_tries = usual_tries(problem);
+        let budget = (QUICK_BUDGET / problem.free as f64).max(usual_tries);
         let mut sampler = Self::with(problem, anchors, strata)?;
         if sampler.ln_mass.is_finite() {
             sampler.check_precision()?;
             if sampler.predicted_tries(problem) < usual_tries {
                 return Ok(sampler);
             }
-            let budget = (QUICK_BUDGET / problem.free as f64).max(usual_tries);
             sampler.pilot = sampler.try_out(problem, SET_UP_DRAWS, budget)?;
             let draws = sampler.pilot.fit.sum;
             if draws >= SET_UP_DRAWS && sampler.tries(sampler.pilot) < usual_tries * draws {
@@ -70,15 +72,28 @@ impl Rejection {
         }
         if sampler.ln_mass.is_finite() {
             sampler.check_precision()?;
-            let budget = (FULL_BUDGET / problem.free as f64).max(4.0 * usual_tries);
             sampler.pilot = sampler.try_out(problem, SET_UP_DRAWS, budget)?;
-            // The tries of two takers multiply, and the second may have had too few of its own.
-            if (SET_UP_DRAWS..4.0 * usual_tries).contains(&sampler.pilot.remainder.count) {
-                sampler.pilot = sampler.try_out(problem, SET_UP_DRAWS, PATIENCE * budget)?;
+        }
+        sampler.is_quick = sampler.pilot.fit.sum >= SET_UP_DRAWS;
+        Ok(sampler)
+    }
+
+    /// The sampler, if it finds its draws within the full budget.
+    pub fn proven(mut self, problem: &Problem) -> Result<Self> {
+        if self.is_quick {
+            return Ok(self);
+        }
+        if self.ln_mass.is_finite() {
+            let enough = 4.0 * usual_tries(problem);
+            let budget = (FULL_BUDGET / problem.free as f64).max(enough);
+            self.pilot = self.try_out(problem, SET_UP_DRAWS, budget)?;
+            // The tries of two balancers multiply, and the second may have had too few of its own.
+            if (SET_UP_DRAWS..enough).contains(&self.pilot.remainder.count) {
+                self.pilot = self.try_out(problem, SET_UP_DRAWS, PATIENCE * budget)?;
             }
         }
-        if sampler.pilot.fit.sum < SET_UP_DRAWS {
-            let tries = sampler.pilot.fraction.count;
+        if self.pilot.fit.sum < SET_UP_DRAWS {
+            let tries = self.pilot.fraction.count;
             let tables = if problem.is_lattice() {
                 "the integers range too widely to tabulate their sums, and "
             } else {
@@ -89,7 +104,7 @@ impl Rejection {
             );
             return Err(Error::LimitExceeded(cause));
         }
-        Ok(sampler)
+        Ok(self)
     }
 
     fn with(problem: &Problem, anchors: Vec<Anchors>, strata: Vec<Stratum>) -> Result<Self> {
@@ -105,6 +120,7 @@ impl Rejection {
             starts: memory::collect(starts)?,
             continuous: continuous as f64 / problem.free as f64,
             ln_mass,
+            is_quick: true,
             exact: true,
             pilot: Tally::default(),
         })
@@ -113,7 +129,7 @@ impl Rejection {
     /// The tries a draw of the one stratum takes, if the sum is close enough to normal to tell.
     fn predicted_tries(&self, problem: &Problem) -> f64 {
         let stratum = &self.strata[0];
-        let (sum, taker) = (stratum.moments(problem), &stratum.takers[0]);
+        let (sum, balancer) = (stratum.moments(problem), &stratum.balancers[0]);
         // The fourth moments of k equal normals add up to 3 / k of the squared variance.
         let normal = sum.fourth < 0.2 * sum.variance * sum.variance
             && (sum.mean - problem.total).powi(2) < sum.variance;
@@ -121,7 +137,7 @@ impl Rejection {
         if !normal || problem.terms.iter().any(|term| term.is_lattice()) {
             return f64::INFINITY;
         }
-        (taker.ln_top - stratum.hats[taker.term].ln_mass).exp()
+        (balancer.ln_top - stratum.envelopes[balancer.term].ln_mass).exp()
             * (std::f64::consts::TAU * sum.variance).sqrt()
     }
 
@@ -133,9 +149,9 @@ impl Rejection {
             .filter(|stratum| stratum.ln_mass > self.ln_mass - 40.0 || self.strata.len() == 1)
         {
             stratum
-                .hats
+                .envelopes
                 .iter()
-                .try_for_each(|hat| hat.check_precision())?;
+                .try_for_each(|envelope| envelope.check_precision())?;
         }
         Ok(())
     }
@@ -161,17 +177,21 @@ impl Rejection {
         rng: &mut Rng,
         ys: &mut [f64],
     ) -> f64 {
-        let terms = problem.terms.iter().zip(&stratum.hats).zip(&self.starts);
-        for ((term, hat), &start) in terms.filter(|((term, _), _)| chosen(term)) {
+        let terms = problem
+            .terms
+            .iter()
+            .zip(&stratum.envelopes)
+            .zip(&self.starts);
+        for ((term, envelope), &start) in terms.filter(|((term, _), _)| chosen(term)) {
             for index in (start..start + term.count).filter(|&index| index != slot) {
-                ys[index] = hat.sample(rng).0;
+                ys[index] = envelope.sample(rng).0;
                 rest -= ys[index];
             }
         }
         rest
     }
 
-    /// Whether the taker is the first variable at the greatest distance, and that is the stratum's.
+    /// Whether the balancer is the first variable at the greatest distance, and that is the stratum's.
     fn sets_the_level(
         &self,
         problem: &Problem,
@@ -224,28 +244,29 @@ impl Tries for Rejection {
         problem.progress.check()?;
         let stratum = &self.strata[self.chooser.symbol(uniform(rng))];
         let choice = stratum.chooser.symbol(uniform(rng));
-        let taker = &stratum.takers[choice];
+        let balancer = &stratum.balancers[choice];
         let leveled = stratum.levels.0 > 0.0;
-        let slot = self.starts[taker.term]
+        let slot = self.starts[balancer.term]
             + if leveled {
-                (uniform(rng) * problem.terms[taker.term].count as f64) as usize
+                (uniform(rng) * problem.terms[balancer.term].count as f64) as usize
             } else {
                 0
             };
-        // The takers' tests come first: most tries fail them, and need no other density.
-        let under = |taker: &Taker, y: f64, ln_bound: f64| {
-            if !taker.spans.iter().any(|span| span.0 <= y && y <= span.1) {
+        // The balancers' tests come first: most tries fail them, and need no other density.
+        let under = |balancer: &Balancer, y: f64, ln_bound: f64| {
+            if !balancer.spans.iter().any(|span| span.0 <= y && y <= span.1) {
                 return 0.0;
             }
-            (problem.terms[taker.term].ln_density(y) + stratum.hats[taker.term].theta * y
+            (problem.terms[balancer.term].ln_density(y)
+                + stratum.envelopes[balancer.term].theta * y
                 - ln_bound)
                 .exp()
         };
         let takes = |ys: &[f64], ln_bound: f64| {
-            let chance = under(taker, ys[slot], ln_bound);
+            let chance = under(balancer, ys[slot], ln_bound);
             let is_off_level = chance > 0.0
                 && leveled
-                && !self.sets_the_level(problem, stratum, ys, taker.term, slot);
+                && !self.sets_the_level(problem, stratum, ys, balancer.term, slot);
             if is_off_level { 0.0 } else { chance }
         };
         let (part, mut second) = ((problem, stratum), slot);
@@ -274,20 +295,25 @@ impl Tries for Rejection {
         } else {
             tally.fraction.add(1.0);
             ys[slot] = self.fill(part, |_| true, (slot, problem.total), rng, ys);
-            takes(ys, taker.ln_top)
+            takes(ys, balancer.ln_top)
         };
         tally.remainder.add(chance);
         if uniform(rng) >= checked(chance)? {
             return Ok(false);
         }
         let mut ln_fit = 0.0;
-        for ((term, hat), &start) in problem.terms.iter().zip(&stratum.hats).zip(&self.starts) {
+        for ((term, envelope), &start) in problem
+            .terms
+            .iter()
+            .zip(&stratum.envelopes)
+            .zip(&self.starts)
+        {
             for index in
                 (start..start + term.count).filter(|&index| index != slot && index != second)
             {
-                let piece = hat.piece(ys[index]);
+                let piece = envelope.piece(ys[index]);
                 ln_fit += piece.map_or(f64::NEG_INFINITY, |piece| {
-                    hat.ln_fit(term, piece, ys[index])
+                    envelope.ln_fit(term, piece, ys[index])
                 });
             }
         }

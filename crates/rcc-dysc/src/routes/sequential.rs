@@ -13,8 +13,8 @@ use rcc_core::memory;
 
 use super::proposal::Proposal;
 use super::{Route, Survey, Tally};
+use crate::envelope::Envelope;
 use crate::error::Result;
-use crate::hat::Hat;
 use crate::law::Kind;
 use crate::numeric::Rng;
 use crate::problem::Problem;
@@ -25,20 +25,20 @@ use crate::tilt;
 const LAST_CANDIDATES: usize = 8;
 
 /// One term, at its place in the order of drawing.
-struct Stage {
+struct Turn {
     term: usize,
     /// The index of its first free value.
     start: usize,
-    /// For each tilt: the hat, its mean, and the sum of the later stages' means.
-    tilts: Vec<(Hat, f64, f64)>,
-    /// The range of the sum of the later stages.
+    /// For each tilt: the envelope, its mean, and the sum of the later turns' means.
+    tilts: Vec<(Envelope, f64, f64)>,
+    /// The range of the sum of the later turns.
     later: Span,
-    /// The sum of the later stages' `end_powers`.
+    /// The sum of the later turns' `end_powers`.
     later_powers: Span,
 }
 
 pub(super) struct Sequential {
-    stages: Vec<Stage>,
+    turns: Vec<Turn>,
     scaled: bool,
     /// The index of the tilt that suits the whole total.
     centre: usize,
@@ -48,7 +48,7 @@ pub(super) struct Sequential {
 
 /// Tilts around `centre`. With m variables to come, the tilt strays by about 1 / sqrt(m) standard
 /// deviations, so they are spaced geometrically from the first variable's need to the last's.
-/// Nearer than 0.15 deviations a tilt changes no weight much. At most 30 a side, and 60,000 hats in
+/// Nearer than 0.15 deviations a tilt changes no weight much. At most 30 a side, and 60,000 envelopes in
 /// all, bound the time of set-up.
 fn tilts_around(problem: &Problem, centre: f64, spread: f64) -> Vec<f64> {
     let (least, most) = (0.15, 30.0 * (problem.free as f64).sqrt());
@@ -126,9 +126,9 @@ impl Sequential {
         let centre = thetas.partition_point(|&other| other < theta);
 
         let mut start = 0;
-        let stages = problem.terms.iter().enumerate().map(|(index, term)| {
+        let turns = problem.terms.iter().enumerate().map(|(index, term)| {
             start += term.count;
-            Stage {
+            Turn {
                 term: index,
                 start: start - term.count,
                 tilts: Vec::new(),
@@ -137,9 +137,9 @@ impl Sequential {
             }
         });
         // The last variable has to take whatever is left: one with the least step, and the widest.
-        let mut stages = memory::collect(stages)?;
-        let rank = |stage: &Stage| (-problem.terms[stage.term].step, moments[stage.term].1);
-        stages.sort_unstable_by(|a, b| {
+        let mut turns = memory::collect(turns)?;
+        let rank = |turn: &Turn| (-problem.terms[turn.term].step, moments[turn.term].1);
+        turns.sort_unstable_by(|a, b| {
             rank(a)
                 .0
                 .total_cmp(&rank(b).0)
@@ -148,26 +148,26 @@ impl Sequential {
 
         let (mut later, mut later_means, mut stored) = ((0.0, 0.0), vec![0.0; thetas.len()], 0);
         let mut powers = if scaled { (0.0, 0.0) } else { (1.0, 1.0) };
-        for stage in stages.iter_mut().rev() {
+        for turn in turns.iter_mut().rev() {
             problem.progress.check()?;
-            let term = &problem.terms[stage.term];
+            let term = &problem.terms[turn.term];
             let count = term.count as f64;
             for (&theta, later_mean) in thetas.iter().zip(&mut later_means) {
-                let hat = Hat::new(term, &[term.span], theta, tolerance)?;
-                super::count_pieces(&mut stored, hat.pieces.len())?;
-                let mean = hat.moments().mean;
-                memory::push(&mut stage.tilts, (hat, mean, *later_mean))?;
+                let envelope = Envelope::new(term, &[term.span], theta, tolerance)?;
+                super::count_pieces(&mut stored, envelope.pieces.len())?;
+                let mean = envelope.moments().mean;
+                memory::push(&mut turn.tilts, (envelope, mean, *later_mean))?;
                 *later_mean += count * mean;
             }
-            stage.tilts[centre].0.check_precision()?;
-            (stage.later, stage.later_powers) = (later, powers);
+            turn.tilts[centre].0.check_precision()?;
+            (turn.later, turn.later_powers) = (later, powers);
             (later, powers) = (
                 add(later, count, term.span),
                 add(powers, count, end_powers(term)),
             );
         }
         Ok(Self {
-            stages,
+            turns,
             scaled,
             centre,
             stretched,
@@ -191,22 +191,22 @@ impl Route for Sequential {
     fn draw(&self, problem: &Problem, rng: &mut Rng, ys: &mut [f64], _: &mut Tally) -> Result<f64> {
         let (mut rest, mut ln_weight, mut tilt, mut to_come) =
             (problem.total, 0.0, self.centre, problem.free);
-        let last = &problem.terms[self.stages[self.stages.len() - 1].term];
+        let last = &problem.terms[self.turns[self.turns.len() - 1].term];
         let candidates = if self.scaled { LAST_CANDIDATES } else { 1 };
-        for stage in &self.stages {
-            let term = &problem.terms[stage.term];
+        for turn in &self.turns {
+            let term = &problem.terms[turn.term];
             let powers = end_powers(term);
-            for (done, y) in ys[stage.start..][..term.count].iter_mut().enumerate() {
+            for (done, y) in ys[turn.start..][..term.count].iter_mut().enumerate() {
                 let after = (term.count - done - 1) as f64;
                 let excess =
-                    |tilt: usize| (after + 1.0) * stage.tilts[tilt].1 + stage.tilts[tilt].2 - rest;
+                    |tilt: usize| (after + 1.0) * turn.tilts[tilt].1 + turn.tilts[tilt].2 - rest;
                 while tilt > 0 && excess(tilt) + excess(tilt - 1) > 0.0 {
                     tilt -= 1;
                 }
-                while tilt + 1 < stage.tilts.len() && excess(tilt) + excess(tilt + 1) < 0.0 {
+                while tilt + 1 < turn.tilts.len() && excess(tilt) + excess(tilt + 1) < 0.0 {
                     tilt += 1;
                 }
-                let beyond = self.stretched && tilt + 1 == stage.tilts.len();
+                let beyond = self.stretched && tilt + 1 == turn.tilts.len();
                 let stretch = if beyond {
                     (rest / (rest + excess(tilt))).max(1.0)
                 } else {
@@ -219,11 +219,11 @@ impl Route for Sequential {
                 }
                 let proposal = Proposal {
                     term,
-                    hat: &stage.tilts[tilt].0,
+                    envelope: &turn.tilts[tilt].0,
                     stretch,
                     rest,
-                    others: add(stage.later, after, term.span),
-                    powers: add(stage.later_powers, after, powers),
+                    others: add(turn.later, after, term.span),
+                    powers: add(turn.later_powers, after, powers),
                 };
                 let step = if to_come == 1 {
                     proposal.draw_with_last(last, candidates, rng)

@@ -15,7 +15,7 @@ use super::tries::Tries;
 use super::{Survey, Tally, normal_part};
 use crate::error::Result;
 use crate::law::Kind;
-use crate::numeric::{Rng, Sum, times_ln, uniform};
+use crate::numeric::{ExactSum, Rng, times_ln, uniform};
 use crate::piece::Piece;
 use crate::problem::Problem;
 use crate::tilt;
@@ -28,7 +28,7 @@ const PILOT_VALUES: usize = 1000;
 pub(super) struct Simplex {
     /// Each free value's index and tilted density, widest first.
     variables: Vec<(usize, Piece)>,
-    takers: usize,
+    balancers: usize,
     theta: f64,
     /// What the variables' distances from the ends that the tilt favours add up to.
     distance: f64,
@@ -57,14 +57,14 @@ impl Simplex {
         variables.sort_unstable_by(|(_, a), (_, b)| (b.high - b.low).total_cmp(&(a.high - a.low)));
         let mut sampler = Self {
             variables,
-            takers: 0,
+            balancers: 0,
             theta,
             distance: 0.0,
             ln_top: 0.0,
             ln_mass: 0.0,
         };
         let (mut distance, mut ln_masses, mut variance) =
-            (Sum::default(), -theta * problem.total, 0.0);
+            (ExactSum::default(), -theta * problem.total, 0.0);
         distance.add(problem.total);
         for (_, piece) in &sampler.variables {
             distance.add(-sampler.end(piece));
@@ -73,11 +73,11 @@ impl Simplex {
         }
         sampler.distance = distance.value().abs();
 
-        // The number of takers that makes the bound least.
+        // The number of balancers that makes the bound least.
         let (mut ln_tops, mut ln_least) = (0.0, f64::INFINITY);
         for (others, (_, piece)) in sampler.variables.iter().enumerate() {
-            let (takers, power) = (others + 1, others as f64);
-            let peak = if takers == problem.free {
+            let (balancers, power) = (others + 1, others as f64);
+            let peak = if balancers == problem.free {
                 sampler.distance
             } else {
                 (power / theta.abs()).min(sampler.distance)
@@ -87,7 +87,7 @@ impl Simplex {
             ln_tops += piece.top - piece.ln_mass - power.max(1.0).ln();
             let ln_bound = ln_tops + ln_top;
             if ln_bound < ln_least {
-                (ln_least, sampler.takers, sampler.ln_top) = (ln_bound, takers, ln_top);
+                (ln_least, sampler.balancers, sampler.ln_top) = (ln_bound, balancers, ln_top);
             }
         }
         sampler.ln_mass = ln_masses + ln_least;
@@ -132,13 +132,13 @@ impl Tries for Simplex {
         tally: &mut Tally,
     ) -> Result<bool> {
         problem.progress.check()?;
-        let (takers, others) = self.variables.split_at(self.takers);
+        let (balancers, others) = self.variables.split_at(self.balancers);
         let mut rest = self.distance;
         for (index, piece) in others {
             ys[*index] = piece.sample(rng);
             rest -= (ys[*index] - self.end(piece)).abs();
         }
-        let ln_volume = times_ln((self.takers - 1) as f64, rest) - self.theta.abs() * rest;
+        let ln_volume = times_ln((self.balancers - 1) as f64, rest) - self.theta.abs() * rest;
         let chance = if rest > 0.0 {
             (ln_volume - self.ln_top).exp()
         } else {
@@ -149,12 +149,12 @@ impl Tries for Simplex {
             return Ok(false);
         }
         let mut sum = 0.0;
-        for (index, _) in takers {
+        for (index, _) in balancers {
             ys[*index] = Exp1.sample(rng);
             sum += ys[*index];
         }
         let scale = if self.theta > 0.0 { -rest } else { rest } / sum;
-        let inside = takers.iter().all(|(index, piece)| {
+        let inside = balancers.iter().all(|(index, piece)| {
             ys[*index] = self.end(piece) + scale * ys[*index];
             (piece.low..=piece.high).contains(&ys[*index])
         });

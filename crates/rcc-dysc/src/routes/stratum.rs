@@ -1,23 +1,23 @@
 //! A part of the conditional law, with a bound on it that is easy to sample.
 //!
-//! Draw all variables but one from their tilted hats, and give the remainder to that one, the
-//! *taker*. The joint density is then at most the hats times the taker's greatest tilted
+//! Draw all variables but one from their tilted envelopes, and give the remainder to that one, the
+//! *balancer*. The joint density is then at most the envelopes times the balancer's greatest tilted
 //! height, times `exp(-θ total)`. The mass of that bound, over the evidence, is the number of tries
 //! that a draw takes.
 //!
 //! One bound for the whole law is useless when every density has a pole, and when a heavy tail puts
 //! the total on one variable. Then the law is cut into strata by its *level*: the greatest distance
 //! of any such variable from its poles or its mode. Within a stratum the variable that sets
-//! the level is the taker, which keeps it off the poles, and all others stay below the level, which
+//! the level is the balancer, which keeps it off the poles, and all others stay below the level, which
 //! makes their tails light enough to tilt.
 
 use arrayvec::ArrayVec;
 use rcc_core::categorical::Cumulative;
 use rcc_core::memory;
 
-use super::fold::Fold;
+use super::balancer::{Balancer, Fold, Spans};
+use crate::envelope::{Envelope, Moments};
 use crate::error::{Error, Result};
-use crate::hat::{Hat, Moments};
 use crate::numeric::{chooser, ln_sum};
 use crate::problem::{Problem, allowed};
 use crate::term::{Span, Term};
@@ -25,10 +25,8 @@ use crate::tilt;
 
 /// The points from which a term's distance is measured: none if it does not count for the level.
 pub(super) type Anchors = ArrayVec<f64, 2>;
-/// At most one span on each side of each anchor.
-type Spans = ArrayVec<Span, 4>;
 
-/// Beside continuous variables an integer has no anchors, since it cannot be the taker.
+/// Beside continuous variables an integer has no anchors, since it cannot be the balancer.
 pub(super) fn anchors(problem: &Problem) -> Result<Vec<Anchors>> {
     let lattice = problem.is_lattice();
     let anchors = problem.terms.iter().map(|term| {
@@ -78,11 +76,11 @@ fn hull(spans: &[Span]) -> Span {
     (spans[0].0, spans[spans.len() - 1].1)
 }
 
-/// Where each term's variables may lie in a stratum, as one of the others and as the taker.
+/// Where each term's variables may lie in a stratum, as one of the others and as the balancer.
 struct Layout {
     others: Vec<Spans>,
     /// Empty for a term that cannot take the remainder.
-    taker: Vec<Spans>,
+    balancer: Vec<Spans>,
 }
 
 impl Layout {
@@ -107,7 +105,7 @@ impl Layout {
         )?;
         let lattice = problem.is_lattice();
         let parts = terms.zip(others.iter().zip(allowed));
-        let taker = parts.map(|((term, anchors), (others, (low, high)))| {
+        let balancer = parts.map(|((term, anchors), (others, (low, high)))| {
             let mut spans = match levels.0 {
                 _ if term.is_lattice() && !lattice => Spans::new(),
                 0.0 => others.clone(),
@@ -123,33 +121,22 @@ impl Layout {
             });
             spans
         });
-        let taker = memory::collect(taker)?;
-        let has_taker = taker.iter().any(|spans| !spans.is_empty());
-        Ok(has_taker.then_some(Self { others, taker }))
+        let balancer = memory::collect(balancer)?;
+        let has_balancer = balancer.iter().any(|spans| !spans.is_empty());
+        Ok(has_balancer.then_some(Self { others, balancer }))
     }
 }
 
-/// A term whose variables may take the remainder.
-pub(super) struct Taker {
-    pub term: usize,
-    pub spans: Spans,
-    /// The log of the greatest tilted height on the spans.
-    pub ln_top: f64,
-    pub peak: f64,
-    /// The log of this term's part of the bound, over the product of all hats' masses.
-    pub ln_weight: f64,
-}
-
 pub(super) struct Stratum {
-    /// In the lowest stratum, which starts at 0, the first variable of one term is the taker.
+    /// In the lowest stratum, which starts at 0, the first variable of one term is the balancer.
     pub levels: Span,
     pub theta: f64,
-    pub hats: Vec<Hat>,
-    pub takers: Vec<Taker>,
+    pub envelopes: Vec<Envelope>,
+    pub balancers: Vec<Balancer>,
     pub chooser: Cumulative,
-    /// The log of the bound's mass: infinite if every possible taker has a pole.
+    /// The log of the bound's mass: infinite if every possible balancer has a pole.
     pub ln_mass: f64,
-    /// If there is one, the takers take only the fraction of the remainder.
+    /// If there is one, the balancers take only the fraction of the remainder.
     pub fold: Option<Fold>,
 }
 
@@ -175,11 +162,11 @@ impl Stratum {
             Ok(tilted(theta, tilt::search_tolerance(problem))?.derivatives(problem))
         })?;
         let stratum = tilted(theta, tilt::rejection_tolerance(problem))?;
-        let empty = stratum.takers.is_empty()
+        let empty = stratum.balancers.is_empty()
             || stratum
-                .hats
+                .envelopes
                 .iter()
-                .any(|hat| hat.ln_mass == f64::NEG_INFINITY);
+                .any(|envelope| envelope.ln_mass == f64::NEG_INFINITY);
         if !empty && stratum.ln_mass.is_nan() {
             return Err(Error::LimitExceeded(
                 "the densities overflow 64-bit floats".into(),
@@ -191,7 +178,7 @@ impl Stratum {
     /// The same stratum, with a further tilt on the continuous variables that brings the mean of
     /// their sum towards `edge`, from below if `upper`. Also returns that tilt. `None` if they
     /// cannot get past the edge.
-    pub fn leaning(
+    pub fn tilted_further(
         &self,
         problem: &Problem,
         anchors: &[Anchors],
@@ -214,14 +201,14 @@ impl Stratum {
         if sign * (furthest.sum::<f64>() - edge) <= 4.0 * f64::EPSILON * problem.total.abs() {
             return Ok(None);
         }
-        let lean = tilt::minimise(0.0, |lean| {
+        let further = tilt::minimise(0.0, |further| {
             let (mut excess, mut variance) = (-edge, 0.0);
             for (term, spans) in continuous.clone() {
                 problem.progress.check()?;
-                let own = Hat::new(
+                let own = Envelope::new(
                     term,
                     spans,
-                    self.theta + lean,
+                    self.theta + further,
                     tilt::search_tolerance(problem),
                 )?
                 .moments();
@@ -230,39 +217,44 @@ impl Stratum {
             }
             Ok((excess, variance))
         })?;
-        let lean = sign * (sign * lean).max(0.0);
+        let further = sign * (sign * further).max(0.0);
         let tolerance = tilt::rejection_tolerance(problem);
-        let mut stratum =
-            Self::tilted(problem, &layout, self.levels, (self.theta, lean), tolerance)?;
-        stratum.ln_mass -= lean * edge;
-        Ok(Some((stratum, lean)))
+        let mut stratum = Self::tilted(
+            problem,
+            &layout,
+            self.levels,
+            (self.theta, further),
+            tolerance,
+        )?;
+        stratum.ln_mass -= further * edge;
+        Ok(Some((stratum, further)))
     }
 
-    /// `lean` is a further tilt on the continuous variables.
+    /// `further` is a further tilt on the continuous variables.
     fn tilted(
         problem: &Problem,
         layout: &Layout,
         levels: Span,
-        (theta, lean): (f64, f64),
+        (theta, further): (f64, f64),
         tolerance: f64,
     ) -> Result<Self> {
-        let (mut hats, mut takers, mut stored) = (Vec::new(), Vec::new(), 0);
+        let (mut envelopes, mut balancers, mut stored) = (Vec::new(), Vec::new(), 0);
         let mut ln_mass = -theta * problem.total;
         for (index, term) in problem.terms.iter().enumerate() {
             problem.progress.check()?;
-            let (others, spans) = (&layout.others[index], &layout.taker[index]);
+            let (others, spans) = (&layout.others[index], &layout.balancer[index]);
             let theta = if term.is_lattice() {
                 theta
             } else {
-                theta + lean
+                theta + further
             };
-            let hat = Hat::new(term, others, theta, tolerance)?;
-            super::count_pieces(&mut stored, hat.pieces.len())?;
-            ln_mass += term.count as f64 * hat.ln_mass;
+            let envelope = Envelope::new(term, others, theta, tolerance)?;
+            super::count_pieces(&mut stored, envelope.pieces.len())?;
+            ln_mass += term.count as f64 * envelope.ln_mass;
             let (peak, ln_top) = if spans == others {
-                hat.peak()
+                envelope.peak()
             } else {
-                Hat::new(term, spans, theta, 0.03)?.peak()
+                Envelope::new(term, spans, theta, 0.03)?.peak()
             };
             if ln_top > f64::NEG_INFINITY {
                 let choices = if levels.0 == 0.0 {
@@ -270,10 +262,10 @@ impl Stratum {
                 } else {
                     term.count as f64
                 };
-                let ln_weight = choices.ln() + ln_top - hat.ln_mass;
+                let ln_weight = choices.ln() + ln_top - envelope.ln_mass;
                 memory::push(
-                    &mut takers,
-                    Taker {
+                    &mut balancers,
+                    Balancer {
                         term: index,
                         spans: spans.clone(),
                         ln_top,
@@ -282,29 +274,29 @@ impl Stratum {
                     },
                 )?;
             }
-            memory::push(&mut hats, hat)?;
+            memory::push(&mut envelopes, envelope)?;
         }
         if levels.0 == 0.0 {
-            takers.sort_unstable_by(|a, b| a.ln_weight.total_cmp(&b.ln_weight));
-            takers = memory::collect(takers.into_iter().take(1))?;
+            balancers.sort_unstable_by(|a, b| a.ln_weight.total_cmp(&b.ln_weight));
+            balancers = memory::collect(balancers.into_iter().take(1))?;
         }
-        let (chooser, ln_weight) = chooser(takers.iter().map(|taker| taker.ln_weight))?;
+        let (chooser, ln_weight) = chooser(balancers.iter().map(|balancer| balancer.ln_weight))?;
         Ok(Self {
             levels,
             theta,
-            hats,
-            takers,
+            envelopes,
+            balancers,
             chooser,
             ln_mass: ln_mass + ln_weight,
             fold: None,
         })
     }
 
-    /// The moments of the sum of all variables under their hats' tilted densities.
+    /// The moments of the sum of all variables under their envelopes' tilted densities.
     pub fn moments(&self, problem: &Problem) -> Moments {
         let mut sum = Moments::default();
-        for (term, hat) in problem.terms.iter().zip(&self.hats) {
-            let (moments, count) = (hat.moments(), term.count as f64);
+        for (term, envelope) in problem.terms.iter().zip(&self.envelopes) {
+            let (moments, count) = (envelope.moments(), term.count as f64);
             sum.mean += count * moments.mean;
             sum.variance += count * moments.variance;
             sum.fourth += count * moments.fourth;
@@ -319,10 +311,10 @@ impl Stratum {
             return (f64::NAN, sum.variance);
         }
         let mut slope = sum.mean - problem.total;
-        let ln_weight = ln_sum(self.takers.iter().map(|taker| taker.ln_weight));
-        for taker in &self.takers {
-            let share = (taker.ln_weight - ln_weight).exp();
-            slope += share * (taker.peak - self.hats[taker.term].moments().mean);
+        let ln_weight = ln_sum(self.balancers.iter().map(|balancer| balancer.ln_weight));
+        for balancer in &self.balancers {
+            let share = (balancer.ln_weight - ln_weight).exp();
+            slope += share * (balancer.peak - self.envelopes[balancer.term].moments().mean);
         }
         (slope, sum.variance)
     }

@@ -7,8 +7,8 @@
 
 use rcc_core::memory::{self, OutOfMemory};
 
+use crate::envelope::{Envelope, check_digits};
 use crate::error::Error;
-use crate::hat::{Hat, check_digits};
 use crate::law::Kind;
 use crate::numeric::{Rng, uniform};
 use crate::problem::Problem;
@@ -38,14 +38,13 @@ enum Source {
     /// A variable, and its first value.
     Leaf(f64),
     Halves(usize, usize),
+    /// Another node, times a factor for each sum.
+    Weighed(usize),
 }
 
 pub(super) struct Tree {
     /// Equal variables share their nodes.
     nodes: Vec<Node>,
-    root: usize,
-    /// The problem's total, with every variable counted from its first value.
-    pub total: i64,
 }
 
 /// The nodes of so many copies of one leaf: at most two on each of 25 levels.
@@ -72,16 +71,45 @@ impl From<OutOfMemory> for Stop {
 pub(super) type Built<T> = Result<T, Stop>;
 
 impl Tree {
-    pub fn root(&self) -> &Node {
-        &self.nodes[self.root]
+    pub fn node(&self, index: usize) -> &Node {
+        &self.nodes[index]
+    }
+
+    /// The length of all tables together.
+    pub fn entries(&self) -> usize {
+        self.nodes.iter().map(|node| node.table.len()).sum()
     }
 
     /// Draws the variables below `node`, given their sum, into these `slots` of `ys`.
     pub fn split(&self, node: &Node, sum: i64, rng: &mut Rng, slots: &[u32], ys: &mut [f64]) {
-        let (left, right) = match node.source {
-            Source::Leaf(first) => return ys[slots[0] as usize] = first + sum as f64,
-            Source::Halves(left, right) => (&self.nodes[left], &self.nodes[right]),
-        };
+        let mut rest = (node, sum, slots);
+        loop {
+            let (node, sum, slots) = rest;
+            let (left, right) = match node.source {
+                Source::Leaf(first) => return ys[slots[0] as usize] = first + sum as f64,
+                Source::Halves(left, right) => (&self.nodes[left], &self.nodes[right]),
+                Source::Weighed(plain) => {
+                    rest.0 = &self.nodes[plain];
+                    continue;
+                }
+            };
+            let share = Self::share(node, (left, right), sum, rng);
+            let slots = slots.split_at(left.variables);
+            let (a, b) = ((left, share, slots.0), (right, sum - share, slots.1));
+            // Only the smaller half takes a call, so that a deep hierarchy needs little stack.
+            let smaller;
+            (smaller, rest) = if left.variables <= right.variables {
+                (a, b)
+            } else {
+                (b, a)
+            };
+            self.split(smaller.0, smaller.1, rng, smaller.2, ys);
+        }
+    }
+
+    /// Draws the left half's share of a node's sum.
+    #[inline]
+    fn share(node: &Node, (left, right): (&Node, &Node), sum: i64, rng: &mut Rng) -> i64 {
         // Entry i of the left table goes with entry `both - i` of the right.
         let both = (sum - left.first - right.first) as usize;
         let (from, to) = (
@@ -101,10 +129,7 @@ impl Tree {
                 }
             }
         }
-        let (share, (left_slots, right_slots)) =
-            (left.first + chosen as i64, slots.split_at(left.variables));
-        self.split(left, share, rng, left_slots, ys);
-        self.split(right, sum - share, rng, right_slots, ys);
+        left.first + chosen as i64
     }
 }
 
@@ -117,13 +142,15 @@ pub(super) struct Builder<'a> {
     /// The sum of the first values of the variables that have a table, and their greatest sum from there.
     firsts: i128,
     reach: i64,
-    total: i64,
+    /// What they all add up to from there, if that is known.
+    total: Option<i64>,
     entries_left: f64,
     products_left: f64,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(problem: &'a Problem, trim: bool) -> Self {
+    /// It takes all the time that it may, if it `is_needed` or the sums have gaps.
+    pub fn new(problem: &'a Problem, trim: bool, is_needed: bool) -> Self {
         // A few wide variables without gaps are quicker by rejection, whose set-up and first
         // thousand draws take about as long as these products. An entry costs about 20 of them.
         let terms = problem.terms.iter();
@@ -135,7 +162,7 @@ impl<'a> Builder<'a> {
                 && !terms
                     .clone()
                     .any(|term| term.step == 1.0 && term.scale() > step);
-        let products_left = if gaps {
+        let products_left = if gaps || is_needed {
             MAX_PRODUCTS
         } else {
             (2e7 + 1e6 * problem.free as f64).min(MAX_PRODUCTS)
@@ -147,7 +174,7 @@ impl<'a> Builder<'a> {
             counts: Vec::new(),
             firsts: 0,
             reach: 0,
-            total: 0,
+            total: None,
             entries_left: MAX_ENTRIES.min(products_left / 20.0),
             products_left,
         }
@@ -168,9 +195,9 @@ impl<'a> Builder<'a> {
         let (mut low, mut high) = term.span;
         // A short table is quicker to fill than to trim.
         if self.trim && high - low > 64.0 * term.step {
-            let hat = Hat::new(term, &[term.span], theta, 0.05)?;
-            hat.check_precision()?;
-            (low, high) = hat.above(hat.peak().1 + NEGLIGIBLE.ln());
+            let envelope = Envelope::new(term, &[term.span], theta, 0.05)?;
+            envelope.check_precision()?;
+            (low, high) = envelope.above(envelope.peak().1 + NEGLIGIBLE.ln());
         }
         self.resize(table, (high - low + 1.0).max(0.0))?;
         let (mut top, mut mass) = (f64::MIN, 0.0);
@@ -213,13 +240,25 @@ impl<'a> Builder<'a> {
         Ok(memory::push(&mut self.counts, count)?)
     }
 
-    /// Joins the leaves, of which there must be one.
-    pub fn finish(mut self) -> Built<Tree> {
+    /// Joins the leaves, of which there must be one. Returns the tree, its root, and the problem's
+    /// total with every variable counted from its first value.
+    pub fn finish(mut self) -> Built<(Tree, usize, i64)> {
         let total = self.problem.total as i128 - self.firsts;
-        self.total = total.clamp(-1, i128::from(self.reach.max(0)) + 1) as i64;
+        let total = total.clamp(-1, i128::from(self.reach.max(0)) + 1) as i64;
+        self.total = Some(total);
         let counts = std::mem::take(&mut self.counts).into_iter().enumerate();
         let powers = counts.map(|(leaf, count)| self.power(leaf, count, count, &mut Known::new()));
-        let mut layer = memory::try_collect(powers)?;
+        let powers = memory::try_collect(powers)?;
+        let root = self.join_all(powers)?;
+        Ok((self.into_tree(), root, total))
+    }
+
+    pub fn into_tree(self) -> Tree {
+        Tree { nodes: self.nodes }
+    }
+
+    /// The node of the sum of these nodes, whose variables it has in their order.
+    pub fn join_all(&mut self, mut layer: Vec<usize>) -> Built<usize> {
         while layer.len() > 1 {
             let joined = layer.chunks(2).map(|pair| match *pair {
                 [a, b] => self.join(a, b, 1.0),
@@ -227,11 +266,49 @@ impl<'a> Builder<'a> {
             });
             layer = memory::try_collect(joined)?;
         }
-        Ok(Tree {
-            nodes: self.nodes,
-            root: layer[0],
-            total: self.total,
-        })
+        Ok(layer[0])
+    }
+
+    /// Multiplies a node's table by a factor for each sum, whose log is about `ln_top` at most.
+    /// Returns the new node, the log of the mass that it was divided by, and its peak over the product
+    /// of the two peaks. `None` if nothing is left.
+    pub fn weigh(
+        &mut self,
+        plain: usize,
+        ln_factor: impl Fn(i64) -> f64,
+        ln_top: f64,
+    ) -> Built<Option<(usize, f64, f64)>> {
+        let mut table = Vec::new();
+        self.resize(&mut table, self.nodes[plain].table.len() as f64)?;
+        let node = &self.nodes[plain];
+        let (mut peak, mut top) = (0f64, f64::NEG_INFINITY);
+        for ((entry, &own), sum) in table.iter_mut().zip(&node.table).zip(node.first..) {
+            *entry = if own > 0.0 {
+                own.ln() + ln_factor(sum)
+            } else {
+                f64::NEG_INFINITY
+            };
+            (peak, top) = (peak.max(own), top.max(*entry));
+        }
+        if top == f64::NEG_INFINITY {
+            return Ok(None);
+        }
+        for entry in &mut table {
+            *entry = if *entry == f64::NEG_INFINITY {
+                0.0
+            } else {
+                (*entry - top).exp().max(FLOOR)
+            };
+        }
+        let mass: f64 = table.iter().sum();
+        table.iter_mut().for_each(|entry| *entry /= mass);
+        let node = Node {
+            table,
+            source: Source::Weighed(plain),
+            ..*node
+        };
+        let share = (top - peak.ln() - ln_top).exp();
+        Ok(Some((self.add(node)?, top + mass.ln(), share)))
     }
 
     /// The node of `count` of the `copies` of a leaf. Halving meets at most two counts on each level.
@@ -268,8 +345,10 @@ impl<'a> Builder<'a> {
             a.variables + b.variables,
             a.first + b.first,
         );
-        let mut first = base.max(self.total - (self.reach - reach));
-        let last = (base + (a.table.len() + b.table.len()) as i64 - 2).min(self.total);
+        let (mut first, mut last) = (base, base + (a.table.len() + b.table.len()) as i64 - 2);
+        if let Some(total) = self.total {
+            (first, last) = (first.max(total - (self.reach - reach)), last.min(total));
+        }
         let entries = (last - first + 1).max(0) as f64;
         let (short, long) = if a.table.len() < b.table.len() {
             (left, right)
@@ -304,6 +383,18 @@ impl<'a> Builder<'a> {
                 .zip(terms)
                 .for_each(|(sum, term)| *sum += factor * term);
         }
+        self.add(Node {
+            first,
+            table,
+            reach,
+            variables,
+            source: Source::Halves(left, right),
+        })
+    }
+
+    /// Adds a node, without the ends of its table that do not matter.
+    fn add(&mut self, mut node: Node) -> Built<usize> {
+        let table = &mut node.table;
         table
             .iter_mut()
             .filter(|sum| **sum > 0.0)
@@ -319,19 +410,10 @@ impl<'a> Builder<'a> {
                 .rposition(|&sum| sum > least)
                 .map_or(0, |index| index + 1),
         );
-        first += table
+        node.first += table
             .drain(..table.iter().position(|&sum| sum > least).unwrap_or(0))
             .len() as i64;
-        memory::push(
-            &mut self.nodes,
-            Node {
-                first,
-                table,
-                reach,
-                variables,
-                source: Source::Halves(left, right),
-            },
-        )?;
+        memory::push(&mut self.nodes, node)?;
         Ok(self.nodes.len() - 1)
     }
 }

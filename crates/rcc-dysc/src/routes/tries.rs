@@ -7,6 +7,13 @@ use crate::error::Result;
 use crate::numeric::{Rng, generator};
 use crate::problem::Problem;
 
+/// A pilot ends once it has its draws, or has used its budget of values. 4 draws show that the
+/// sampler works, and 32 give the evidence to 0.2. The budgets take about 10 ms and half a second.
+pub(super) const SET_UP_DRAWS: f64 = 4.0;
+pub(super) const SURVEY_DRAWS: f64 = 32.0;
+pub(super) const QUICK_BUDGET: f64 = 2e5;
+pub(super) const FULL_BUDGET: f64 = 1e7;
+
 /// A rejection sampler. Each is a [`Route`].
 pub(super) trait Tries: Send + Sync {
     fn name(&self) -> &'static str;
@@ -42,6 +49,15 @@ pub(super) trait Tries: Send + Sync {
             self.try_once(problem, &mut rng, &mut ys, &mut pilot)?;
         }
         Ok(pilot)
+    }
+
+    /// The survey of a bound with this mass, where a try has the `cost` of so many values.
+    fn surveyed(&self, problem: &Problem, ln_mass: f64, cost: f64) -> Result<Survey> {
+        let pilot = self.longer_pilot(problem, Tally::default(), |pilot| {
+            let is_early = pilot.remainder.count * cost < QUICK_BUDGET;
+            pilot.fit.sum < if is_early { SURVEY_DRAWS } else { 0.5 }
+        })?;
+        Ok(Survey::Tries { ln_mass, pilot })
     }
 }
 

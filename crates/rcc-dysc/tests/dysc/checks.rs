@@ -79,10 +79,7 @@ pub fn draw(priors: &[Prior], total: f64, method: Method, draws: usize) -> Draws
     draw_with(
         priors,
         total,
-        &Options {
-            method,
-            ..Options::default()
-        },
+        &Options::default().with_method(method),
         draws,
     )
 }
@@ -173,10 +170,7 @@ pub fn exponential(rate: f64) -> Prior {
 }
 
 pub fn weighted(weights: &[f64]) -> Options {
-    Options {
-        weights: Some(weights.to_vec()),
-        ..Options::default()
-    }
+    Options::default().with_weights(weights.to_vec())
 }
 
 /// Asserts the evidence and the mean of a statistic, where the draws give each of its values the

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rcc_dysc::Method::{Auto, Dysc};
 use rcc_dysc::{Density, Error, Family, Options, Prior, Sampler};
@@ -155,4 +156,36 @@ fn a_false_claim_or_a_nan_is_an_error() {
             result.map(|draws| draws.exact)
         );
     }
+}
+
+/// A normal that counts the calls of its density.
+#[derive(Debug)]
+struct Counted(f64, Arc<AtomicUsize>);
+
+impl Density for Counted {
+    fn ln_density(&self, x: f64) -> f64 {
+        self.1.fetch_add(1, Ordering::Relaxed);
+        -0.5 * (x - self.0).powi(2)
+    }
+    fn support(&self) -> (f64, f64) {
+        (-1.0, f64::INFINITY)
+    }
+    fn location_and_scale(&self) -> (f64, f64) {
+        (self.0, 1.0)
+    }
+    fn inflections(&self) -> Option<Vec<f64>> {
+        Some(Vec::new())
+    }
+}
+
+#[test]
+fn set_up_does_the_same_work_for_each_of_many_variables() {
+    let [few, many] = [1000, 16_000].map(|count| {
+        let calls = Arc::new(AtomicUsize::new(0));
+        let own = |at| Arc::new(Counted(f64::from(at % 100) / 100.0, calls.clone()));
+        let priors = Vec::from_iter((0..count).map(|at| Family::Custom(own(at)).into()));
+        assert_eq!(route(&priors, 0.8 * f64::from(count)), "normal part");
+        calls.load(Ordering::Relaxed) as f64 / f64::from(count)
+    });
+    assert!(many < 1.2 * few, "{few} and {many} calls a variable");
 }

@@ -15,10 +15,7 @@ fn one_variable_is_the_total() {
     let halved = draw_with(
         &[uniform(0.0, 4.0)],
         3.0,
-        &Options {
-            weights: Some(vec![2.0]),
-            ..Options::default()
-        },
+        &Options::default().with_weights(vec![2.0]),
         1,
     );
     assert_eq!(halved.values, [1.5]);
@@ -256,10 +253,7 @@ fn a_total_on_a_corner_of_poles_is_exact_only_if_floats_resolve_it() {
     assert!(draw(&vec![beta(0.5, 0.5); 6], 3.0, Auto, 10).exact);
     assert!(!draw(&vec![beta(0.5, 0.5); 3], 1.0, Auto, 10).exact);
     // Two equal Gamma(0.7) variables: their density is squared, which makes it a Gamma(0.4, 1/2).
-    let difference = Options {
-        weights: Some(vec![1.0, -1.0]),
-        ..Options::default()
-    };
+    let difference = Options::default().with_weights(vec![1.0, -1.0]);
     let draws = draw_with(&vec![gamma(0.7, 1.0); 2], 0.0, &difference, 20_000);
     assert!(draws.exact);
     assert_mean(&draws, |row| row[0], 0.2, 0.0);

@@ -53,10 +53,7 @@ fn invalid_requests() {
     assert!(matches!(refusal(&[], 0.0), Error::BadArgument(_)));
     assert!(matches!(refusal(&priors, f64::NAN), Error::BadArgument(_)));
     for weights in [vec![1.0], vec![1.0, f64::NAN], vec![2.5, 1.0]] {
-        let options = Options {
-            weights: Some(weights),
-            ..Options::default()
-        };
+        let options = Options::default().with_weights(weights);
         assert!(matches!(
             Sampler::new(&priors, 1.0, &options),
             Err(Error::BadArgument(_))
@@ -131,15 +128,8 @@ fn draws_depend_on_the_seed_and_not_on_the_threads() {
         vec![gamma(0.5, 1.0); 7],
     ] {
         for method in [Auto, Dysc, Unscaled] {
-            let sampler = Sampler::new(
-                &priors,
-                40.0,
-                &Options {
-                    method,
-                    ..Options::default()
-                },
-            )
-            .unwrap();
+            let sampler =
+                Sampler::new(&priors, 40.0, &Options::default().with_method(method)).unwrap();
             let draws = sampler.draw(1000, 5, 1).unwrap();
             for threads in [0, 3, usize::MAX] {
                 assert_eq!(sampler.draw(1000, 5, threads).unwrap(), draws);
@@ -176,4 +166,36 @@ fn another_thread_can_cancel() {
         Sampler::new(&priors, 300.0, &options).err(),
         Some(Error::Cancelled)
     );
+}
+
+#[test]
+fn the_rounding_of_narrow_inputs_is_allowed_for() {
+    let narrow = |x: f32| f64::from(x);
+    let options = Options::default().with_rounding(f32::EPSILON.into());
+    let cases = [
+        (
+            [0.7, 0.2, 0.1]
+                .map(|high| uniform(0.0, narrow(high)))
+                .to_vec(),
+            1.0,
+        ),
+        (
+            [0.1, 0.6, 0.3]
+                .map(|low| uniform(narrow(low), 1.0))
+                .to_vec(),
+            1.0,
+        ),
+        (vec![uniform(0.0, 0.1), uniform(0.0, 0.2)], narrow(0.3)),
+        (vec![poisson(3.0), normal(narrow(0.7), 0.0)], 2.7),
+        (vec![poisson(3.0), uniform(0.5, narrow(0.7))], 2.7),
+    ];
+    for (priors, total) in cases {
+        assert!(matches!(refusal(&priors, total), Error::ImpossibleTotal(_)));
+        let draws = Sampler::new(&priors, total, &options)
+            .unwrap()
+            .draw(1, 0, 1);
+        assert!((draws.unwrap().values.iter().sum::<f64>() - total).abs() < 1e-7);
+        let is_refused = |total| Sampler::new(&priors, total, &options).is_err();
+        assert!(is_refused(total + 1e-5) || is_refused(total - 1e-5));
+    }
 }

@@ -31,7 +31,7 @@ fn plain_cdf(family: &Family, x: f64) -> f64 {
         Family::Categorical { ref probabilities } => {
             count(&|n| probabilities.iter().take(n as usize + 1).sum())
         }
-        Family::Custom(_) => unreachable!(),
+        _ => unreachable!(),
     }
 }
 
@@ -60,11 +60,9 @@ fn compare(priors: &[Prior], weights: &[f64], total: f64, range: (f64, f64), ste
         draw_with(
             priors,
             total,
-            &Options {
-                method,
-                weights: Some(weights.to_vec()),
-                ..Options::default()
-            },
+            &Options::default()
+                .with_method(method)
+                .with_weights(weights.to_vec()),
             10_000,
         )
     });

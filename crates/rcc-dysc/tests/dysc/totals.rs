@@ -9,10 +9,7 @@ use statrs::distribution::{
 use crate::checks::*;
 
 fn reconciled(priors: &[Prior], total: &Prior, method: Method) -> Draws {
-    let options = Options {
-        method,
-        ..Options::default()
-    };
+    let options = Options::default().with_method(method);
     let sampler = Sampler::with_uncertain_total(priors, total, &options).unwrap();
     let draws = sampler.draw(10_000, 1, 1).unwrap();
     assert_eq!(

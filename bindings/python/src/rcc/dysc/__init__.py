@@ -6,6 +6,7 @@
 ((1000, 5), True, {100})
 """
 
+from ._calibrate import calibrate
 from ._priors import (
     Bernoulli,
     Beta,
@@ -15,6 +16,7 @@ from ._priors import (
     Gamma,
     IntegerUniform,
     LogNormal,
+    MultivariateNormal,
     NegativeBinomial,
     Normal,
     Poisson,
@@ -33,11 +35,13 @@ __all__ = [
     "Gamma",
     "IntegerUniform",
     "LogNormal",
+    "MultivariateNormal",
     "NegativeBinomial",
     "Normal",
     "Poisson",
     "Prior",
     "Sampler",
     "Uniform",
+    "calibrate",
     "sample",
 ]

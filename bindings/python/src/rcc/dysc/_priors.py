@@ -5,27 +5,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .._convert import reals
 from .._header import RCC
-from .._steps import allocate, within
-
-Numbers = float | NDArray[np.float64]
-
-
-def frozen(value: object, name: str) -> Numbers:
-    """One number, or a copy of an array that nothing can change."""
-    if isinstance(value, float) or (type(value) is int and value.bit_length() <= 64):
-        return float(value)
-    array = reals(value, name)
-    if not array.ndim:
-        return float(array)
-    within(array.size, RCC["DYSC_MAX_VALUES"], f"the size of {name}")
-    copy = allocate(array.shape)
-    copy[...] = array
-    copy.flags.writeable = False
-    return copy
+from ._numbers import Numbers, frozen, rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +24,28 @@ class Prior:
     high: ArrayLike | None = None
 
     _family: ClassVar[int]
+    _rounding: float = field(init=False, repr=False)
+    """That of the numbers that decide which totals are possible."""
     _arguments: tuple[Numbers, ...] = field(init=False, repr=False)
     """The parameters in the order of C, and then the bounds."""
 
     def __post_init__(self) -> None:
         values = vars(self)
+        given = values.copy()
         parameters: tuple[str, ...] = self.__match_args__
         for name, value in values.items():
             if type(value) is not float and (value is not None or name in parameters):
                 values[name] = frozen(value, f"{type(self).__name__}'s {name}")
+        values["_rounding"] = rounding([given[name] for name in self._bounds()])
         values["_arguments"] = (
             *[values[name] for name in parameters],
             -math.inf if self.low is None or "low" in parameters else self.low,
             math.inf if self.high is None or "high" in parameters else self.high,
         )
+
+    def _bounds(self) -> tuple[str, ...]:
+        """The names of the fields that bound its values."""
+        return "low", "high"
 
     def __eq__(self, other: object) -> bool:
         if not (isinstance(other, Prior) and type(other) is type(self)):
@@ -73,6 +64,25 @@ class Normal(Prior):
     mean: ArrayLike
     std: ArrayLike
     _family = RCC["FAMILY_NORMAL"]
+
+    def _bounds(self) -> tuple[str, ...]:
+        has_spread = self.std != 0 if type(self.std) is float else np.all(self.std)
+        return ("low", "high") if has_spread else ("low", "high", "mean")
+
+
+@dataclass(frozen=True, eq=False)
+class MultivariateNormal(Prior):
+    """k correlated normals, whose `covariance` of shape (k, k) or (P, k, k) may be singular.
+
+    They take no bounds, and share a sum only with normals that have none.
+    """
+
+    mean: ArrayLike
+    covariance: ArrayLike
+    _family = RCC["FAMILY_MULTIVARIATE_NORMAL"]
+
+    def _bounds(self) -> tuple[str, ...]:
+        return "mean", "covariance"
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +166,11 @@ class NegativeBinomial(Prior):
 
 @dataclass(frozen=True, eq=False)
 class Bernoulli(Prior):
-    """1 with probability `p`, and otherwise 0."""
+    """1 with probability `p`, and otherwise 0.
+
+    That holds before the total is given, and not after. To draw units with probabilities of your
+    own, take the priors from `calibrate`.
+    """
 
     p: ArrayLike
     _family = RCC["FAMILY_BERNOULLI"]

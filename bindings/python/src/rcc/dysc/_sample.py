@@ -16,7 +16,7 @@ from .._interrupt import interruptible
 from .._native import Handle, call, library
 from .._steps import address, allocate, within
 from ._priors import Prior
-from ._problem import Problem
+from ._problem import Problem, Totals
 
 _SUMMARY = np.dtype(TYPES["rcc_dysc_summary"])
 # So many draws dwarf the cost of the evidence, so it is worked out beside them.
@@ -62,19 +62,21 @@ class Draws:
 
 def sample(
     priors: Prior | Iterable[Prior],
-    total: ArrayLike | Prior,
+    total: Totals,
     draws: int = 1,
     seed: Seed | np.random.Generator | None = None,
     method: str = "auto",
     threads: int | None = None,
     *,
     weights: ArrayLike | None = None,
+    sums: ArrayLike | None = None,
 ) -> Draws:
     """Draws the priors' variables, given that they add up to `total`.
 
     Args:
         priors: The variables' distributions, such as `[Poisson(5)] * 5` or `Poisson(means)`.
         total: Their sum, or a prior for it. The shape (P,) makes a batch of P problems.
+            With `sums` it has one of those for each row, or is one prior with arrays of shape (m,).
         draws: How many times to draw them all, in each problem.
         seed: An integer from 0 to 2**64 - 1, or a tuple of them. The same seed gives the same
             draws. None takes fresh randomness, and a NumPy `Generator` gives the seed and moves on.
@@ -83,8 +85,10 @@ def sample(
         threads: The most threads to use, or None for one on each core. No result depends on it.
         weights: Conditions on the sum of `weights[i] * x[i]`. The shape is (k,) or (P, k), and an
             integer variable's weight is a whole number.
+        sums: Several sums that all hold. Row i has the weights of the sum whose total is
+            `total[i]`. The shape is (m, k) or (P, m, k).
     """
-    problem = Problem(priors, total, method, weights)
+    problem = Problem(priors, total, method, weights, sums)
     return _draw(problem, integer(draws, "draws", 1), _seed(seed), thread_count(threads))
 
 
@@ -99,13 +103,14 @@ class Sampler:
     def __init__(
         self,
         priors: Prior | Iterable[Prior],
-        total: ArrayLike | Prior,
+        total: Totals,
         method: str = "auto",
         threads: int | None = None,
         *,
         weights: ArrayLike | None = None,
+        sums: ArrayLike | None = None,
     ) -> None:
-        self._problem = Problem(priors, total, method, weights)
+        self._problem = Problem(priors, total, method, weights, sums)
         self._threads = thread_count(threads)
         self._set_up()
 

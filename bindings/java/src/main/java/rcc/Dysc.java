@@ -1,12 +1,13 @@
 package rcc;
 
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /**
  * Draws independent variables given their sum. {@link #sample} does it in one call. An instance
- * prepares a total once for many calls of {@link #draw}, and can be cancelled.
+ * prepares a total, or several sums, once for many calls of {@link #draw}, and can be cancelled.
  */
 public final class Dysc extends Resource {
     /** How to draw. */
@@ -85,12 +86,16 @@ public final class Dysc extends Resource {
      * @throws ImpossibleTotalException if the variables cannot add up to the total
      */
     public void prepare(double total, Method method) {
-        handle.run(dysc -> prepare(dysc, total, null, method));
+        handle.run(dysc -> {
+            clear(dysc);
+            addTotal(dysc, null, total, null);
+            setUp(dysc, method);
+        });
     }
 
     /**
      * Prepares an uncertain total: the variables' joint density is multiplied by that of this prior
-     * at their sum.
+     * at their sum. A prior with arrays gives the totals of a batch, one for each problem.
      *
      * @param total the prior of the sum
      * @param method how to draw
@@ -98,15 +103,45 @@ public final class Dysc extends Resource {
      */
     public void prepare(Prior total, Method method) {
         Objects.requireNonNull(total, "total");
-        handle.run(dysc -> prepare(dysc, 0, total, method));
+        handle.run(dysc -> {
+            clear(dysc);
+            addTotal(dysc, null, 0, total);
+            setUp(dysc, method);
+        });
     }
 
-    /** A prior that is not null takes the total's place. */
-    private static native void prepare(long dysc, double total, Prior prior, Method method);
+    /**
+     * Prepares several sums that all hold, for independent, unweighted draws.
+     *
+     * @param sums a row for each sum, with a weight for each variable
+     * @param totals a prior for each row, which is {@link Prior#constant} for a known total
+     * @throws ImpossibleTotalException if the sums contradict each other, or the priors
+     */
+    public void prepare(double[][] sums, List<Prior> totals) {
+        Prior[] priors = List.copyOf(totals).toArray(Prior[]::new);
+        handle.run(dysc -> {
+            clear(dysc);
+            if (priors.length != sums.length) {
+                String counts = priors.length + " totals for " + sums.length + " sums";
+                throw new ArgumentException("there are " + counts);
+            }
+            for (int row = 0; row < priors.length; row++) {
+                addTotal(dysc, Numbers.of(sums[row]), 0, priors[row]);
+            }
+            setUp(dysc, Method.AUTO);
+        });
+    }
+
+    private static native void clear(long dysc);
+
+    /** Null weights make a plain sum. A prior that is not null takes the total's place. */
+    private static native void addTotal(long dysc, Numbers weights, double total, Prior prior);
+
+    private static native void setUp(long dysc, Method method);
 
     /**
-     * Sets whether draws must come with the evidence, as they do at first. It can take longer than a
-     * few draws. Where it is left out, it and its error are NaN. It changes no draw.
+     * Sets whether draws must come with the evidence, as they do at first. It can take longer than
+     * a few draws. Where it is left out, it and its error are NaN. It changes no draw.
      *
      * @param wanted false to save its time
      */
@@ -125,7 +160,25 @@ public final class Dysc extends Resource {
      * @return the draws
      */
     public Draws draw(int draws, long seed, int threads) {
-        return handle.call(dysc -> draw(dysc, draws, seed, threads));
+        return draw(draws, seed, threads, false).get(0);
+    }
+
+    /**
+     * {@return the draws of each problem of a batch, as {@link #draw(int, long, int)} makes them}
+     *
+     * @param draws how many times, in each problem
+     * @param seed any 64 bits; the same seed gives the same draws
+     * @param threads 1 to start no thread, or 0 for one on each core; no result depends on it
+     * @see Prior#withProblems
+     */
+    public List<Draws> drawBatch(int draws, long seed, int threads) {
+        return draw(draws, seed, threads, true);
+    }
+
+    private List<Draws> draw(int draws, long seed, int threads, boolean batch) {
+        List<Draws> all = new ArrayList<>();
+        handle.run(dysc -> drawInto(dysc, draws, seed, threads, batch, all));
+        return all;
     }
 
     /**
@@ -137,7 +190,14 @@ public final class Dysc extends Resource {
         return draw(draws, Seeds.FRESH.nextLong(), 1);
     }
 
-    private static native Draws draw(long dysc, int draws, long seed, int threads);
+    private static native void drawInto(
+            long dysc, int draws, long seed, int threads, boolean batch, List<Draws> all);
+
+    static double[] calibrated(double[] probabilities) {
+        return calibrate(Objects.requireNonNull(probabilities, "probabilities"));
+    }
+
+    private static native double[] calibrate(double[] probabilities);
 
     /** Loaded only when a seed is missing. */
     private static final class Seeds {

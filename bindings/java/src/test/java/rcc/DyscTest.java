@@ -120,7 +120,7 @@ public class DyscTest {
     public void refusals() {
         assertThrows(ImpossibleTotalException.class, () -> Dysc.sample(POISSONS, -1, 1, 0));
         refused(ArgumentException.class, "std", () -> Dysc.sample(List.of(Prior.normal(0, -1)), 1, 1, 0));
-        refused(ArgumentException.class, "n is", () -> new Dysc(List.of(Prior.binomial(-1, 0.5))));
+        refused(ArgumentException.class, "n is", () -> Dysc.sample(List.of(Prior.binomial(-1, 0.5)), 1, 1));
         refused(ArgumentException.class, "priors", () -> Dysc.sample(List.of(), 1, 1, 0));
         refused(ArgumentException.class, "draws", () -> Dysc.sample(POISSONS, 1, 0, 0));
         refused(ArgumentException.class, "weights has shape (4,)", () -> {
@@ -139,5 +139,52 @@ public class DyscTest {
             dysc.cancel();
             assertThrows(CancelledException.class, () -> dysc.draw(1, 0, 1));
         }
+    }
+
+    private static double mean(Draws draws, int column) {
+        return Arrays.stream(draws.values()).mapToDouble(it -> it[column]).average().orElseThrow();
+    }
+
+    @Test
+    public void arraysMakeManyVariablesAndManyProblems() {
+        double[] means = {1, 2, 7};
+        var apart = Arrays.stream(means).mapToObj(mean -> Prior.poisson(mean).withHigh(9)).toList();
+        var together = List.of(Prior.poisson(means).withHigh(new double[] {9, 9, 9}));
+        assertArrayEquals(
+                Dysc.sample(apart, 20, 5, 0).values(), Dysc.sample(together, 20, 5, 0).values());
+
+        Prior tasks = Prior.uniform(new double[] {0}, new double[] {1, 2, 3, 4}).withProblems(2);
+        try (var dysc = new Dysc(List.of(tasks))) {
+            dysc.prepare(Prior.constant(new double[] {3, 7}), Dysc.Method.AUTO);
+            List<Draws> both = dysc.drawBatch(1, 0, 1);
+            assertArrayEquals(new double[] {1, 2}, both.get(0).values()[0], 0);
+            assertArrayEquals(new double[] {3, 4}, both.get(1).values()[0], 0);
+            assertThrows(StateException.class, () -> dysc.draw(1));
+        }
+    }
+
+    @Test
+    public void severalSumsAllHold() {
+        double[][] sums = {{1, 1, 1, 1, 1}, {1, 1, 0, 0, 0}};
+        try (var dysc = new Dysc(POISSONS)) {
+            dysc.prepare(sums, List.of(Prior.constant(20), Prior.integerUniform(3, 4)));
+            for (double[] row : dysc.draw(100, 0, 1).values()) {
+                assertEquals(20, Arrays.stream(row).sum(), 0);
+                assertEquals(3.5, row[0] + row[1], 0.5);
+            }
+            var contradiction = List.of(Prior.constant(2), Prior.constant(3));
+            assertThrows(ImpossibleTotalException.class, () -> dysc.prepare(sums, contradiction));
+            dysc.prepare(0, Dysc.Method.AUTO);
+            assertArrayEquals(new double[5], dysc.draw(1).values()[0], 0);
+        }
+    }
+
+    @Test
+    public void normalsMayBeCorrelatedAndUnitsCalibrated() {
+        Prior pair = Prior.multivariateNormal(new double[2], new double[][] {{1, 1.6}, {1.6, 4}});
+        assertEquals(1.585, mean(Dysc.sample(List.of(pair), 5, 4000, 0), 0), 0.03);
+        Prior units = Prior.calibrate(new double[] {0.1, 0.3, 0.7, 0.9});
+        assertEquals(0.3, mean(Dysc.sample(List.of(units), 2, 4000, 0), 1), 0.03);
+        assertThrows(ArgumentException.class, () -> Prior.calibrate(new double[] {0.5}));
     }
 }

@@ -1,4 +1,4 @@
-//! A *hat*: a piecewise exponential that lies above a tilted density.
+//! An *envelope*: a piecewise exponential that lies above a tilted density.
 //!
 //! Tilting, truncating, integrating and sampling all have closed forms for an exponential, so this
 //! one type gives them to every prior. Being a true upper bound, it also serves exact rejection.
@@ -12,14 +12,14 @@ use crate::numeric::{Rng, chooser, integrate, ln_sum, uniform};
 use crate::piece::Piece;
 use crate::term::{Span, Term};
 
-/// Refinement stops here. That can cost speed, but the hat is still a bound.
+/// Refinement stops here. That can cost speed, but the envelope is still a bound.
 const MAX_PIECES: usize = 1 << 15;
 /// A lattice density is integrated value by value if it has fewer than this many that matter.
 const SUMMED: f64 = 65_536.0;
-/// The most pieces in all the hats of one sampler: about 700 MB.
+/// The most pieces in all the envelopes of one sampler: about 700 MB.
 pub(crate) const MAX_STORED: usize = 1 << 23;
 
-pub(crate) struct Hat {
+pub(crate) struct Envelope {
     /// In increasing order, without overlap.
     pub pieces: Vec<Piece>,
     pub theta: f64,
@@ -36,9 +36,9 @@ pub(crate) struct Moments {
     pub fourth: f64,
 }
 
-impl Hat {
+impl Envelope {
     /// Bounds `term`'s density times `exp(theta y)` on `spans`, closely enough that about the
-    /// share `tolerance` of the hat's mass lies above the density.
+    /// share `tolerance` of the envelope's mass lies above the density.
     pub fn new(term: &Term, spans: &[Span], theta: f64, tolerance: f64) -> Result<Self> {
         let (mut pieces, mut finer, mut losses) = (Vec::new(), Vec::new(), Vec::new());
         for &span in spans {
@@ -86,7 +86,7 @@ impl Hat {
         })
     }
 
-    /// Refuses a hat whose log heights are so large that rounding would distort the draws.
+    /// Refuses an envelope whose log heights are so large that rounding would distort the draws.
     pub fn check_precision(&self) -> Result<()> {
         let size = self.ln_mass.abs() + (self.theta * self.moments().mean).abs();
         // The sliver at a pole ignores the tilt, which matters unless it has under e^-30 of the mass.
@@ -158,13 +158,52 @@ impl Hat {
         moments
     }
 
-    /// Where the hat is highest, and the log of its height there.
+    /// The mean of the tilted density without those same pieces. It is many times closer than that
+    /// of the moments, so a loose envelope serves the sum of however many variables.
+    pub fn close_mean(&self, term: &Term, least_share: f64) -> f64 {
+        // Gauss's rule of four points in v, for the quantile 1 - v², which softens a tail.
+        const RULE: [(f64, f64); 4] = [
+            (0.069_431_844_2, 0.173_927_422_6),
+            (0.330_009_478_2, 0.326_072_577_4),
+            (0.669_990_521_8, 0.326_072_577_4),
+            (0.930_568_155_8, 0.173_927_422_6),
+        ];
+        let (mut mass, mut sum) = (0.0, 0.0);
+        for piece in &self.pieces {
+            let share = (piece.ln_mass - self.ln_mass).exp();
+            if share * piece.fit.max(1e-300) <= least_share || share.is_nan() {
+                continue;
+            }
+            // The piece's own mean, less what lies between it and the density.
+            let mean = piece.moments().0;
+            let (mut fit, mut shift) = (1.0, 0.0);
+            for (v, weight) in RULE.into_iter().filter(|_| piece.fit < 1.0) {
+                let y = piece.quantile(1.0 - v * v);
+                let lost = 2.0 * v * weight * (1.0 - self.ln_fit(term, piece, y).exp().min(1.0));
+                (fit, shift) = (fit - lost, shift - lost * (y - mean));
+            }
+            // The rule is too coarse for a piece that hardly fits.
+            let (fit, shift) = if fit > 0.2 {
+                (fit, shift)
+            } else {
+                (piece.fit, 0.0)
+            };
+            (mass, sum) = (mass + share * fit, sum + share * (fit * mean + shift));
+        }
+        if mass > 0.0 {
+            sum / mass
+        } else {
+            self.moments().mean
+        }
+    }
+
+    /// Where the envelope is highest, and the log of its height there.
     pub fn peak(&self) -> (f64, f64) {
         let highest = self.pieces.iter().max_by(|a, b| a.top.total_cmp(&b.top));
         highest.map_or((0.0, f64::NEG_INFINITY), |piece| (piece.peak(), piece.top))
     }
 
-    /// The least span outside which the log of a lattice hat is below `height`.
+    /// The least span with whole ends outside which the log of the envelope is below `height`.
     pub fn above(&self, height: f64) -> Span {
         let spans = self
             .pieces
@@ -197,7 +236,7 @@ impl Hat {
             .filter(|piece| piece.low <= y && y <= piece.high)
     }
 
-    /// The log of the tilted density over the hat, at a point of `piece`.
+    /// The log of the tilted density over the envelope, at a point of `piece`.
     pub fn ln_fit(&self, term: &Term, piece: &Piece, y: f64) -> f64 {
         if piece.is_pole() {
             0.0
@@ -246,6 +285,17 @@ pub(crate) fn check_digits(size: f64) -> Result<()> {
     Err(Error::LimitExceeded(
         "the total or a bound lies too far into a prior's tail for 64-bit floats".into(),
     ))
+}
+
+/// An acceptance probability above 1 means that a density is not what it claimed to be. The
+/// margin is for rounding, up to what `Envelope::check_precision` lets each of many variables have.
+pub(crate) fn checked(chance: f64) -> Result<f64> {
+    if chance <= 1.01 {
+        return Ok(chance);
+    }
+    let cause =
+        "a density is NaN or rises above its envelope: a custom prior must list its inflections";
+    Err(Error::BadArgument(cause.into()))
 }
 
 /// The values of a lattice from the lower end of a span, which is one of them.

@@ -9,14 +9,14 @@ use crate::alone::Alone;
 use crate::error::{Error, Result};
 use crate::group::Groups;
 use crate::law::{Kind, Law};
-use crate::numeric::{Rng, Sum};
+use crate::numeric::{ExactSum, Rng, greatest_divisor};
 use crate::problem::{Problem, allowed};
-use crate::reach::{check_total, fit_to_integers};
+use crate::reach::{Known, check_total, fit_to_integers};
 use crate::term::{Span, Term};
 
-pub(crate) struct Frame {
-    /// Whether all variables in the sum are integers.
-    integer: bool,
+pub(crate) struct Mapping {
+    /// Whether rounding errors are to be taken out of the sum.
+    mends: bool,
     /// Whether the total leaves no choice. Each free value then equals the problem's total.
     pub is_point: bool,
     /// Turns the log density of the problem's total into that of the caller's.
@@ -27,13 +27,13 @@ pub(crate) struct Frame {
     /// The variables of weight 0, and how many there are of each.
     loose: Vec<(Alone, usize)>,
     /// The caller's column of each free value, then of each constant, then of each loose variable.
-    columns: Vec<u32>,
+    pub columns: Vec<u32>,
     total: f64,
     /// Whether the shapes of all priors are known.
     pub is_certain: bool,
 }
 
-/// What a term is to the sum, in the order of `Frame::columns`.
+/// What a term is to the sum, in the order of `Mapping::columns`.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Free,
@@ -49,9 +49,9 @@ fn role(term: &Term) -> Role {
     }
 }
 
-impl Frame {
-    pub fn new(groups: Groups, total: f64, progress: Arc<Progress>) -> Result<(Self, Problem)> {
-        let (mut terms, owners) = groups.finish();
+impl Mapping {
+    pub fn new(groups: Groups, known: Known, progress: Arc<Progress>) -> Result<(Self, Problem)> {
+        let ((mut terms, owners), total) = (groups.finish(), known.total);
         let is_certain = terms
             .iter()
             .all(|term| term.law.is_constant() || term.law.is_certain());
@@ -64,9 +64,9 @@ impl Frame {
             });
         let loose = memory::try_collect(loose)?;
         let integer = terms.iter().all(|term| term.law.integer);
-        let edge = check_total(&terms, total)?;
+        let edge = check_total(terms.iter().map(|it| (&it.law, it.weight, it.count)), known)?;
         let constants = memory::collect(terms.extract_if(.., |term| term.law.is_constant()))?;
-        let (mut rest, mut size) = (Sum::default(), total.abs());
+        let (mut rest, mut size) = (ExactSum::default(), total.abs());
         rest.add(total);
         for term in &constants {
             rest.add_products(term.count, -term.weight, term.law.low);
@@ -78,8 +78,7 @@ impl Frame {
         let (mut scale, mut divisor, mut truncated) = (0f64, 0.0, Vec::new());
         for (term, allowed) in terms.iter_mut().zip(allowed) {
             term.origin = match edge {
-                Some(upper) if upper == (term.weight > 0.0) => term.law.high,
-                Some(_) => term.law.low,
+                Some(upper) => term.law.end(upper == (term.weight > 0.0)),
                 None => origin(term, allowed),
             };
             rest.add_products(term.count, -term.weight, term.origin);
@@ -109,11 +108,12 @@ impl Frame {
         }
         let mut problem = Problem::new(terms, rest / unit, progress);
         if divisor > 0.0 && edge.is_none() {
-            fit_to_integers(&mut problem, 4.0 * f64::EPSILON * size / unit)?;
+            let rounding = 4.0 * f64::EPSILON * size / unit;
+            fit_to_integers(&mut problem, rounding, known.slack(size) / unit)?;
         }
         problem.narrow()?;
-        let frame = Self {
-            integer,
+        let mapping = Self {
+            mends: !integer,
             is_point: edge.is_some() || problem.free <= 1,
             ln_jacobian: if has_density { -unit.ln() } else { 0.0 },
             truncated,
@@ -123,11 +123,24 @@ impl Frame {
             total,
             is_certain,
         };
-        Ok((frame, problem))
+        Ok((mapping, problem))
     }
 
-    pub fn columns(&self) -> usize {
-        self.columns.len()
+    /// For terms of one variable each, whose route keeps their sums itself.
+    pub fn plain(problem: &Problem) -> Result<Self> {
+        let laws = problem.terms.iter().map(|term| &term.law);
+        let truncated = laws.clone().filter(|law| law.truncated);
+        Ok(Self {
+            mends: false,
+            is_point: false,
+            ln_jacobian: 0.0,
+            truncated: memory::collect(truncated.map(|law| (law.clone(), 1)))?,
+            constants: Vec::new(),
+            loose: Vec::new(),
+            columns: memory::collect(0..problem.free as u32)?,
+            total: 0.0,
+            is_certain: laws.into_iter().all(Law::is_certain),
+        })
     }
 
     /// The log of the caller's evidence over the problem's.
@@ -166,7 +179,7 @@ impl Frame {
         for (alone, &column) in loose.zip(self.columns.iter().rev()) {
             row[column as usize] = alone.draw(rng)?;
         }
-        if !self.integer {
+        if self.mends {
             self.mend(problem, row);
         }
         Ok(())
@@ -182,14 +195,14 @@ impl Frame {
         // The smallest value that hardly notices the rounding error can take it up most exactly.
         let free = self.each(problem).take(problem.free);
         let continuous = free.filter(|(term, _)| !term.law.integer);
-        let takers = continuous.clone().filter_map(|(term, column)| {
+        let balancers = continuous.clone().filter_map(|(term, column)| {
             let x = row[column];
             let (moved, size) = (x + error / term.weight, (term.weight * x).abs());
             let fits = size > 1e6 * error.abs() && term.law.low < moved && moved < term.law.high;
             fits.then_some((size, column, moved))
         });
         let distance = |term: &Term| (term.factor * term.origin).abs();
-        if let Some((_, column, moved)) = takers.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        if let Some((_, column, moved)) = balancers.min_by(|a, b| a.0.total_cmp(&b.0)) {
             row[column] = moved;
         } else if let Some((term, column)) =
             continuous.max_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
@@ -203,21 +216,12 @@ impl Frame {
 
     /// What `row` lacks of the caller's total.
     fn shortfall(&self, problem: &Problem, row: &[f64]) -> f64 {
-        let mut rest = Sum::default();
+        let mut rest = ExactSum::default();
         rest.add(self.total);
         for (term, column) in self.each(problem) {
             rest.add_product(-term.weight, row[column]);
         }
         rest.value()
-    }
-}
-
-/// The greatest common divisor of two whole numbers.
-fn greatest_divisor(a: f64, b: f64) -> f64 {
-    if a == b || b == 0.0 {
-        a
-    } else {
-        greatest_divisor(b, a % b)
     }
 }
 
