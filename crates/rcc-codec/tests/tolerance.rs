@@ -92,8 +92,9 @@ fn steered_symbols_survive_a_drift_within_the_tolerance() {
     let sign = |i: usize| if i % 5 < 2 + i / 5 % 3 { 0.005 } else { -0.005 };
     let moved: Vec<_> = p.iter().enumerate().map(|(i, p)| p + sign(i)).collect();
     for (tolerance, verdict) in [(0.01, Ok(())), (1e-4, Err(Error::WrongSteps))] {
-        let options = CategoricalOptions::default().with_method(CategoricalMethod::Steered);
-        let options = options.with_logits(true).with_tolerance(tolerance);
+        let mut options = CategoricalOptions::default();
+        (options.logits, options.tolerance) = (true, tolerance);
+        options.method = CategoricalMethod::Steered;
         let (mut sent, mut received) = ([0; 3000], [0; 3000]);
         let mut encoder = Encoder::new(1, Options::default()).unwrap();
         encoder
