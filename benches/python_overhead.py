@@ -59,5 +59,6 @@ def report(name: str, in_python: Callable[[], object], in_c: Callable[[Out], obj
 if __name__ == "__main__":
     report("encode_gaussian", lambda: rcc.encode_gaussian(*ARRAYS, seed=7), encode_in_c)
     report("decode_gaussian", lambda: rcc.decode_gaussian(DATA, P_MEAN, P_STD, 7), decode_in_c)
-    ours, twin = rcc.Encoder(seed=7), rcc.Encoder(seed=7)
+    # The search of "auto" varies from step to step by more than the overhead.
+    ours, twin = rcc.Encoder(7, "dither"), rcc.Encoder(7, "dither")
     report("Encoder.gaussian", lambda: ours.gaussian(*ARRAYS), lambda out: step_in_c(twin, out))
