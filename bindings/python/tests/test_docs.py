@@ -12,6 +12,7 @@ import pytest
         "README.md",
         "bindings/python/README.md",
         "docs/python.md",
+        "docs/correlated.md",
         "docs/diffusion.md",
         "docs/distributions.md",
         "docs/dysc.md",

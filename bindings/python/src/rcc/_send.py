@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _distributions
 from ._coder import Coder
 from ._convert import FLOAT64, Index, reals
+from ._correlated import correlated
 from ._distributions.forms import Bits, Continuous, Correlated, Form, Function, Normal, Symbols
 from ._like import converter
 from ._steps import BOOL, Step, by_element, by_row
@@ -40,7 +41,7 @@ def step_of(shape: Any, like: Any, method: str | None, **given: Any) -> Step:
     if q_noun != p_noun:
         raise ArgumentError(f"q is {q_noun}, but p is {p_noun}")
     if any(isinstance(form, Correlated) for form in forms.values()):
-        raise ArgumentError("a multivariate normal cannot be sent")
+        return correlated(forms, shape)
     tables = {name: form.p for name, form in forms.items() if isinstance(form, (Bits, Symbols))}
     if isinstance(forms["p"], Bits):
         return by_element("bernoulli", BOOL, shape, None, **tables)
