@@ -119,7 +119,11 @@ fn correlated(input: &mut Input, encoder: &mut Encoder, options: Options) -> Res
         // Whitening magnifies the rounding of the means and of the sample.
         let size = |i: usize| q_mean[i].abs() + p_mean[i].abs() + sent[i].abs();
         let first = size(i) / root[0];
-        let rounding = 1e-11 * (first + (size(i + 1) + root[2].abs() * first) / root[3]);
+        let rounding = 1e-11
+            * (q_scale[i]
+                + q_scale[i + 1]
+                + first
+                + (size(i + 1) + root[2].abs() * first) / root[3]);
         for (row, scale) in basis.chunks(2).zip(&q_scale[i..]) {
             let is_far = (row[0] * x + row[1] * y).abs() > 8.0 * scale + rounding;
             assert!(

@@ -200,6 +200,41 @@ fn short_vectors_and_other_methods_follow_the_target() {
 }
 
 #[test]
+fn a_scale_that_no_double_resolves_in_its_vector_is_raised() -> Result<(), Error> {
+    let pair = Step::new("correlated")?
+        .with("size", Integer(2))?
+        .with("p_mean", 0.0)?
+        .with("p_std", 1.0)?;
+    let pair = pair.with("q_basis", &[0.6, 0.8, -0.8, 0.6])?;
+    let targets = [
+        ([3e76, 0.0], [1.0, 1.0]),
+        ([0.0, 0.0], [1e31, 1.0]),
+        ([1e7, 0.0], [1e-30, 1e-30]),
+    ];
+    for ((mean, scale), method) in targets
+        .iter()
+        .flat_map(|it| Method::ALL.map(|method| (it, method)))
+    {
+        let (step, mut sent, mut received) = (
+            pair.with("q_mean", mean)?.with("q_scale", scale)?,
+            [0.0; 2],
+            [0.0; 2],
+        );
+        let mut encoder = Encoder::new(7, using(method).with_effort(1))?;
+        encoder.step(&step, &mut sent)?;
+        let mut decoder = Decoder::new(encoder.finish(), 7, Options::default())?;
+        decoder.step(&pair, &mut received)?;
+        decoder.finish()?;
+        let across = dot(&[sent[0] - mean[0], sent[1]], &[-0.8, 0.6]);
+        assert!(
+            across.abs() < 1e-11 * (mean[0] + scale[0]),
+            "{method}: {sent:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn no_vector_is_cut_by_a_tile_and_all_tiers_agree() -> Result<(), Error> {
     for size in [3, 4] {
         let case = Case::new("long", 36_000, |i, stream| {

@@ -1,5 +1,6 @@
 //! Steps that send a diagonal Gaussian. Each method sends one tile against the prior N(0, I).
 
+mod basis;
 mod blocks;
 mod budget;
 #[cfg(test)]

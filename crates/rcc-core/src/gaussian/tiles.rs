@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rcc_entropy::{AdaptiveInteger, Model, RangeDecoder, RangeEncoder};
 
-use super::correlated::{self, Basis};
+use super::basis::{self, Basis};
 use super::padding::Live;
 use super::weaken::Weakening;
 use super::whiten::{colour, whiten};
@@ -132,7 +132,7 @@ impl<'a> Source<'a> {
             let (live, arrays) = self.whitened(tile.part(), context)?;
             let (target, values) = (Target::of(&arrays), &mut sample[..live.count]);
             let encode = || match self.basis {
-                Some(basis) => correlated::encode(target, basis, self.method, tile, values),
+                Some(basis) => basis::encode(target, basis, self.method, tile, values),
                 None => tile::encode(target, self.method, finish, tile.context, values),
             };
             let code = (live.count > 0).then(encode).transpose()?;

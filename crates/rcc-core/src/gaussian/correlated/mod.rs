@@ -4,13 +4,12 @@
 //! diagonal in a basis that only the encoder knows. A stage can send any mean, so the encoder steers
 //! in that basis, and the decoder reads an ordinary Gaussian step. `docs/correlated.md` has more.
 
-mod basis;
-mod matrices;
 mod root;
-mod search;
 
 use rcc_entropy::{RangeDecoder, RangeEncoder};
 
+use super::basis::Basis;
+use super::basis::matrices::{Matrices, add, spread_out};
 use super::code::{Form, Models};
 use super::step::validated;
 use super::tiles::{self, LARGEST_TILE, Source};
@@ -19,10 +18,7 @@ use crate::runtime::Runtime;
 use crate::stages::Finish;
 use crate::step::{Context, Kind, Sample, Step};
 use crate::{Error, Values};
-pub(super) use basis::Basis;
-use matrices::{Matrices, add, spread_out};
 use root::Root;
-pub(super) use search::encode;
 
 /// The most elements of one vector.
 pub const MAX_SIZE: usize = 4096;

@@ -1,7 +1,7 @@
 //! The prior's Cholesky factor L, which takes whitened vectors to the caller's and back.
 
 use super::Spread;
-use super::matrices::{Matrices, dot, spread_out};
+use crate::gaussian::basis::matrices::{Matrices, dot, spread_out};
 use crate::gaussian::whiten::is_zero;
 use crate::runtime::Runtime;
 use crate::{Error, memory};

@@ -4,7 +4,7 @@ use crate::{Error, Values, memory};
 
 /// A square matrix for each vector of a step, or one for all, row by row.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Matrices<'a> {
+pub(crate) struct Matrices<'a> {
     values: Values<'a>,
     /// The elements of a vector.
     pub size: usize,
@@ -45,7 +45,7 @@ impl<'a> Matrices<'a> {
 }
 
 /// A value for each of `count` elements, from an array that may hold one vector's for all.
-pub(super) fn spread_out(
+pub(crate) fn spread_out(
     values: Values,
     name: &'static str,
     size: usize,
@@ -62,7 +62,7 @@ pub(super) fn spread_out(
 
 /// Adds `factor` times `terms` to `sums`.
 #[inline(always)]
-pub(super) fn add(factor: f64, terms: &[f64], sums: &mut [f64]) {
+pub(crate) fn add(factor: f64, terms: &[f64], sums: &mut [f64]) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         *sum += factor * term;
     }
@@ -70,7 +70,7 @@ pub(super) fn add(factor: f64, terms: &[f64], sums: &mut [f64]) {
 
 /// The inner product, in running sums that every tier adds up alike.
 #[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {

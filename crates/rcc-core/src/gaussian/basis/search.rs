@@ -4,7 +4,7 @@
 //! the least of a vector's variances into its shift, which leaves a diagonal target. A choice may rest
 //! on what has been drawn into the shift, since the sample then follows the target given that draw.
 
-use super::basis::{Basis, Pulled};
+use super::{Basis, Pulled};
 use crate::gaussian::frame::Frame;
 use crate::gaussian::outliers::Outliers;
 use crate::gaussian::tile::{self, Body, Code, Layers};
@@ -14,7 +14,7 @@ use crate::random::{Purpose, Stream};
 use crate::stages::{Finish, steer};
 use crate::step::Effort;
 use crate::tiling::Tile;
-use crate::{Error, memory};
+use crate::{Error, math, memory};
 
 /// Variance beyond this scale is drawn before planning, so that no stage is left with a surprise.
 const WIDEST: f64 = 4.0;
@@ -76,11 +76,18 @@ fn narrow(
     limit: impl Fn(&[f64]) -> f64,
 ) -> Result<[Vec<f64>; 2], Error> {
     let (mut shifts, mut scales) = (memory::copied(target.shift)?, memory::copied(target.scale)?);
-    for scales in scales.chunks_mut(basis.size()) {
+    for (shifts, scales) in shifts
+        .chunks(basis.size())
+        .zip(scales.chunks_mut(basis.size()))
+    {
+        // Every row touches every element, so a double must resolve each scale at the largest shift
+        // that the draws can leave. They end short of 9 deviations.
+        let largest = shifts.iter().fold(0.0, |most, shift| shift.abs().max(most));
+        let least = (math::pow2(-44) * (largest + 9.0 * energy(scales).sqrt())).min(1e100);
         let limit = limit(scales);
         scales
             .iter_mut()
-            .for_each(|scale| *scale = scale.min(limit));
+            .for_each(|scale| *scale = scale.min(limit).max(least));
     }
     let variances =
         (target.scale.iter().zip(&scales)).map(|(all, left)| (all - left) * (all + left));

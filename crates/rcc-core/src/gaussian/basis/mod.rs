@@ -1,16 +1,21 @@
-//! The directions in which a whitened target is diagonal, and the drift that steers along them.
+//! The directions in which a whitened correlated target is diagonal,
+//! and the drift that steers along them.
 
-use super::matrices::{Matrices, add, dot};
+pub mod matrices;
+mod search;
+
 use crate::gaussian::trellis::Pulls;
 use crate::gaussian::{Target, energy};
 use crate::random::{Key, Purpose, Stream};
 use crate::runtime::Runtime;
 use crate::stages::{Drift, Share};
 use crate::{Error, memory};
+use matrices::{Matrices, add, dot};
+pub(super) use search::encode;
 
 /// Orthonormal rows. A target's scale i is its deviation along row i, counted over all vectors.
 #[derive(Clone, Copy)]
-pub(in crate::gaussian) struct Basis<'a>(pub(super) Matrices<'a>);
+pub(super) struct Basis<'a>(pub Matrices<'a>);
 
 impl Basis<'_> {
     /// The elements of a vector.
@@ -19,7 +24,7 @@ impl Basis<'_> {
     }
 
     /// Refuses rows that do not give a random vector back, to within what single precision keeps.
-    pub(super) fn validate(self, runtime: &Runtime) -> Result<(), Error> {
+    pub fn validate(self, runtime: &Runtime) -> Result<(), Error> {
         let mut stream = Key::new(0).stream(Purpose::Encoder);
         let probe = Vec::from_iter((0..self.size()).map(|_| stream.normal()));
         let (mut room, mut error) = (probe.clone(), probe.clone());
@@ -40,7 +45,7 @@ impl Basis<'_> {
     }
 
     /// Draws noise into the shifts of the tile at `start`, with one of the `variances` along each row.
-    pub(super) fn blur(
+    fn blur(
         self,
         start: usize,
         shifts: &mut [f64],
@@ -60,7 +65,7 @@ impl Basis<'_> {
 }
 
 /// The trellis's pulls, each along a row of the basis and not along an element.
-pub(super) struct Pulled<'a> {
+struct Pulled<'a> {
     basis: Basis<'a>,
     /// The tile's place in the step.
     start: usize,
