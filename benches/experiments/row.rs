@@ -29,10 +29,7 @@ fn least(pair: [Values; 2], logits: bool) -> [f64; 2] {
 
 fn round_trip([target, prior]: [Values; 2], logits: bool, seed: u64) -> Result<[f64; 2], Error> {
     let (mut sent, mut received) = ([0], [0]);
-    let options = CategoricalOptions {
-        logits,
-        ..Default::default()
-    };
+    let options = CategoricalOptions::default().with_logits(logits);
     let start = Instant::now();
     let mut encoder = Encoder::new(seed, Options::default())?;
     encoder.categorical_with(target, prior, SYMBOLS, options, &mut sent)?;

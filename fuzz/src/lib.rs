@@ -76,13 +76,11 @@ impl<'a> Input<'a> {
     pub fn options(&mut self) -> Options {
         let method = self.pick(&Method::ALL);
         let efforts = if method == Method::Orc { 2 } else { 9 };
-        Options {
-            method,
-            effort: 1 + self.below(efforts) as u32,
-            threads: 1,
-            check: self.any(),
-            ..Options::default()
-        }
+        Options::default()
+            .with_method(method)
+            .with_effort(1 + self.below(efforts) as u32)
+            .with_threads(1)
+            .with_check(self.any())
     }
 
     /// A budget for one Gaussian step in three.
@@ -92,12 +90,11 @@ impl<'a> Input<'a> {
 
     /// The options of a categorical step whose search is short.
     pub fn categorical_options(&mut self) -> CategoricalOptions {
-        CategoricalOptions {
-            logits: self.any(),
-            tolerance: self.magnitude(),
-            method: self.pick(&CategoricalMethod::ALL),
-            candidates: Some(self.below(1000) as u64),
-        }
+        CategoricalOptions::default()
+            .with_logits(self.any())
+            .with_tolerance(self.magnitude())
+            .with_method(self.pick(&CategoricalMethod::ALL))
+            .with_candidates(Some(self.below(1000) as u64))
     }
 
     /// Probabilities or logits, some of which rule their symbol out.
@@ -111,10 +108,7 @@ impl<'a> Input<'a> {
 
     /// A Bernoulli target and prior. They are near each other in most places, so that steering pays.
     pub fn bit_laws(&mut self, options: Options) -> [Vec<f64>; 2] {
-        let count = self.elements(Options {
-            method: Method::Auto,
-            ..options
-        });
+        let count = self.elements(options.with_method(Method::Auto));
         let probability = |input: &mut Self| {
             let magnitude = input.magnitude();
             let folded = magnitude.min(1.0 / magnitude);

@@ -22,11 +22,7 @@ fn write(method: Method) -> Result<Vec<u8>, rcc_codec::Error> {
     let q: [f32; ROWS * PRIOR.len()] = std::array::from_fn(|i| (i * 7 % 11) as f32);
     let (mut coarse, mut fine, mut symbols) = ([0.0; ELEMENTS], [0.0; ELEMENTS], [0u32; ROWS]);
 
-    let options = Options {
-        method,
-        effort: 2,
-        ..Options::default()
-    };
+    let options = Options::default().with_method(method).with_effort(2);
     let mut encoder = Encoder::new(SEED, options)?;
     let (target, prior) = (Gaussian::new(&mean, &std), Gaussian::new(0.0, 1.0));
     encoder.gaussian(target, prior, &mut coarse)?;

@@ -109,11 +109,9 @@ fn has_logits(step: &Line) -> bool {
 }
 
 fn options(vector: &Vector, threads: usize) -> Options {
-    Options {
-        threads,
-        check: vector.is_checked(),
-        ..Options::default()
-    }
+    Options::default()
+        .with_threads(threads)
+        .with_check(vector.is_checked())
 }
 
 /// The samples that `message` gives with the seed and the steps of `vector`.
@@ -185,11 +183,9 @@ fn read(decoder: &mut Decoder, step: &Line) -> Result<Sample, Error> {
 
 /// The message and the samples that the encoder gives for the targets of `vector`.
 pub fn encode(vector: &Vector, threads: usize) -> Result<(Vec<u8>, Vec<Sample>), Error> {
-    let options = Options {
-        method: vector.head.value("method"),
-        effort: vector.head.value("effort"),
-        ..options(vector, threads)
-    };
+    let options = options(vector, threads)
+        .with_method(vector.head.value("method"))
+        .with_effort(vector.head.value("effort"));
     let mut encoder = Encoder::new(vector.head.value("seed"), options)?;
     let samples =
         (vector.steps.iter().map(|step| write(&mut encoder, step))).collect::<Result<_, _>>()?;
@@ -223,11 +219,9 @@ fn write(encoder: &mut Encoder, step: &Line) -> Result<Sample, Error> {
         }
         "categorical" => {
             let mut sample = vec![0; step.value("rows")];
-            let mut options = CategoricalOptions {
-                logits: has_logits(step),
-                method: step.value("method"),
-                ..CategoricalOptions::default()
-            };
+            let mut options = CategoricalOptions::default()
+                .with_logits(has_logits(step))
+                .with_method(step.value("method"));
             options.tolerance = options.method.default_tolerance();
             if step.get("tolerance").is_some() {
                 options.tolerance = step.value("tolerance");

@@ -53,11 +53,9 @@ impl Coding {
     }
 
     fn options(&self) -> Options {
-        Options {
-            threads: self.threads,
-            check: !self.no_check,
-            ..Options::default()
-        }
+        Options::default()
+            .with_threads(self.threads)
+            .with_check(!self.no_check)
     }
 
     pub fn encode(
@@ -102,10 +100,7 @@ impl Coding {
             _ => input.explain(error),
         };
         let seed = self.seed.unwrap_or(0);
-        let options = Options {
-            any_prior,
-            ..self.options()
-        };
+        let options = self.options().with_any_prior(any_prior);
         let mut decoder = Decoder::new(message, seed, options).map_err(explain)?;
         let mut sample = input.blank_sample()?;
         let (start, progress) = (Instant::now(), decoder.progress());

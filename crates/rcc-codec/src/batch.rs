@@ -124,7 +124,11 @@ impl Batch {
     ) -> Result<Vec<R>, Error> {
         let count = item_count(items, sample.count())?;
         // Functions run on the caller's thread, so their items come one by one.
-        let group = if step.has_functions() { 1 } else { GROUP };
+        let group = if step.arguments.has_functions() {
+            1
+        } else {
+            GROUP
+        };
         // A few large items share out the threads.
         let threads = self.runtime.threads().div_ceil(items.clamp(1, group));
         let run = |(item, part)| {

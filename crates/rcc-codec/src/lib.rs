@@ -19,6 +19,7 @@
 //! [`Encoder`] and [`Decoder`] put many steps in one message, and a [`Batch`] codes many messages at once.
 //! A [`Step`] describes a step of any kind to all three.
 
+mod arguments;
 mod batch;
 mod check;
 mod checksums;
@@ -29,13 +30,15 @@ mod kinds;
 mod options;
 mod sample;
 mod step;
+mod typed;
 mod v1;
 
+pub use arguments::{Argument, Function};
 pub use batch::{Batch, Encoded};
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use envelope::FORMAT_VERSION;
-pub use kinds::{decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits};
+pub use kinds::Report;
 pub use options::Options;
 pub use rcc_core::categorical::{
     DEFAULT_TOLERANCE, Error as CategoricalError, Method as CategoricalMethod,
@@ -46,7 +49,8 @@ pub use rcc_core::random::{Key, derive_seed};
 pub use rcc_core::runtime::Progress;
 pub use rcc_core::{Error, ErrorKind, Fault, Values, distributions, math, memory, random, select};
 pub use sample::{Output, Sample};
-pub use step::{Argument, Function, Report, Step};
+pub use step::Step;
+pub use typed::{decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits};
 
 /// The result of [`Encoder::gaussian_within`].
 pub type Delivery = Report;

@@ -6,6 +6,7 @@ use crate::{Error, Method};
 
 /// Settings, as in `Options::default().with_effort(3).with_threads(0)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// How Gaussian steps are sent.
     pub method: Method,

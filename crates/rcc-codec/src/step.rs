@@ -1,48 +1,10 @@
 //! A step of any kind, as data: the kind's name, and its arguments by theirs.
 
 use std::fmt;
-use std::str::FromStr;
 
+use crate::arguments::Arguments;
 use crate::kinds::{Job, KINDS, Kind};
-use crate::{Decoder, Encoder, Error, MAX_ELEMENTS, Options, Output, Sample, Values};
-
-/// The most arguments that a kind may have.
-const ARGUMENTS: usize = 16;
-
-/// `function(first, x, out)` fills `out[i]` with the function of element `first + i` at `x[i]`. It
-/// runs on the thread that called the step.
-pub type Function<'a> = dyn Fn(usize, &[f64], &mut [f64]) -> Result<(), Error> + Sync + 'a;
-
-/// The value of a step's argument.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub enum Argument<'a> {
-    /// An array, or one number.
-    Array(Values<'a>),
-    /// A count, or a flag as 0 or 1. A whole number in an [`Array`](Self::Array) also serves.
-    Integer(u64),
-    /// The name of a choice, such as a method.
-    Text(&'a str),
-    /// A function of each element.
-    Function(&'a Function<'a>),
-}
-
-impl<'a, T: Into<Values<'a>>> From<T> for Argument<'a> {
-    fn from(values: T) -> Self {
-        Self::Array(values.into())
-    }
-}
-
-/// What an encoder says of a step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Report {
-    /// KL(target||prior).
-    pub kl_bits: f64,
-    /// How much of that the sample shows, which is all unless the step has a budget: the KL of the
-    /// weakened target p^(1 - b) q^b that fits it best. With equal deviations, a sample x of them
-    /// towards the mean shows x² / 2 nats.
-    pub delivered_bits: f64,
-}
+use crate::{Argument, Decoder, Encoder, Error, MAX_ELEMENTS, Options, Output, Report, Sample};
 
 /// A step of any kind. The typed calls, such as [`Encoder::gaussian`], are the short way to the
 /// common ones, and tell what their arguments mean. A decoder reads only the prior's.
@@ -75,10 +37,7 @@ pub struct Report {
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     kind: &'static Kind,
-    /// In the order of the kind's names.
-    arguments: [Option<Argument<'a>>; ARGUMENTS],
-    /// Within a batch, the item that is meant, and the number of items.
-    item: Option<(usize, usize)>,
+    pub(crate) arguments: Arguments<'a>,
 }
 
 impl<'a> Step<'a> {
@@ -90,15 +49,13 @@ impl<'a> Step<'a> {
         })?;
         Ok(Self {
             kind: found,
-            arguments: [None; ARGUMENTS],
-            item: None,
+            arguments: Arguments::new(found.name, found.arguments),
         })
     }
 
     /// The step with one more argument. A name that its kind lacks is refused.
     pub fn with(mut self, name: &str, value: impl Into<Argument<'a>>) -> Result<Self, Error> {
-        self.arguments[self.place(name)?] = Some(value.into());
-        Ok(self)
+        self.arguments.set(name, value.into()).map(|()| self)
     }
 
     /// The type of the sample's elements.
@@ -113,134 +70,20 @@ impl<'a> Step<'a> {
         let mut encoder = Encoder::new(0, options)?;
         if let Some(estimate) = self.kind.estimate {
             // An empty message has three bits to spare, and the last byte of another wastes about four.
-            return Ok(encoder.bits() as f64 + 1.0 + estimate(self, count, &encoder)?);
+            return Ok(encoder.bits() as f64 + 1.0 + estimate(&self.arguments, count, &encoder)?);
         }
         (self.output()).with_room(count, |sample| encoder.step(self, sample))?;
         Ok(encoder.bits() as f64)
     }
 
     pub(crate) fn run(&self, sample: Sample, job: Job) -> Result<Report, Error> {
-        (self.kind.run)(self, sample, job)
+        (self.kind.run)(&self.arguments, sample, job)
     }
 
     /// The step of one item of a batch.
     pub(crate) fn of_item(mut self, item: usize, items: usize) -> Self {
-        self.item = Some((item, items));
+        self.arguments.item = Some((item, items));
         self
-    }
-
-    pub(crate) fn has_functions(&self) -> bool {
-        (self.arguments.iter()).any(|it| matches!(it, Some(Argument::Function(_))))
-    }
-
-    fn place(&self, name: &str) -> Result<usize, Error> {
-        let (kind, names) = (self.kind.name, self.kind.arguments);
-        names.iter().position(|&it| it == name).ok_or_else(|| {
-            let names = names.join(", ");
-            Error::Argument(format!("the step {kind} has no {name:?}, only {names}"))
-        })
-    }
-
-    /// An argument, if it is given, as `read` takes it. If that fails, it is not `what` it must be.
-    fn get<T>(
-        &self,
-        name: &str,
-        what: &str,
-        read: impl FnOnce(Argument<'a>) -> Option<T>,
-    ) -> Result<Option<T>, Error> {
-        let refusal = || Error::Argument(format!("{name} must be {what}"));
-        let argument = self.arguments[self.place(name)?];
-        argument.map(|it| read(it).ok_or_else(refusal)).transpose()
-    }
-
-    /// An argument that the step cannot do without, as `read` gives it.
-    pub(crate) fn required<T>(
-        &self,
-        name: &'static str,
-        read: impl FnOnce(&Self, &'static str) -> Result<Option<T>, Error>,
-    ) -> Result<T, Error> {
-        let refusal = || Error::Argument(format!("the step {} needs {name}", self.kind.name));
-        read(self, name)?.ok_or_else(refusal)
-    }
-
-    /// An array as it was given, for all items of a batch.
-    pub(crate) fn values(&self, name: &str) -> Result<Option<Values<'a>>, Error> {
-        self.get(name, "an array or a number", |argument| match argument {
-            Argument::Array(values) => Some(values),
-            Argument::Integer(number) => Some(Values::Scalar(number as f64)),
-            _ => None,
-        })
-    }
-
-    /// A required array, of which each item of a batch has `length` values.
-    pub(crate) fn array(&self, name: &'static str, length: usize) -> Result<Values<'a>, Error> {
-        let values = self.required(name, Self::values)?;
-        (self.item).map_or(Ok(values), |(item, items)| {
-            values.of_item(name, item, [items, length])
-        })
-    }
-
-    /// [`Self::array`], which may also hold a single row of `width` values for all.
-    pub(crate) fn rows(
-        &self,
-        name: &'static str,
-        width: usize,
-        length: usize,
-    ) -> Result<Values<'a>, Error> {
-        match self.required(name, Self::values)? {
-            row if row.length() == Some(width) => Ok(row),
-            _ => self.array(name, length),
-        }
-    }
-
-    pub(crate) fn number(&self, name: &str) -> Result<Option<f64>, Error> {
-        self.get(name, "one number", |argument| match argument {
-            Argument::Array(Values::Scalar(number)) => Some(number),
-            Argument::Integer(number) => Some(number as f64),
-            _ => None,
-        })
-    }
-
-    pub(crate) fn integer(&self, name: &str) -> Result<Option<u64>, Error> {
-        self.get(name, "an integer, at least 0", |argument| match argument {
-            Argument::Array(Values::Scalar(x)) => Some(x as u64).filter(|&n| n as f64 == x),
-            Argument::Integer(number) => Some(number),
-            _ => None,
-        })
-    }
-
-    /// An integer that counts something in memory.
-    pub(crate) fn size(&self, name: &str) -> Result<Option<usize>, Error> {
-        Ok((self.integer(name)?).map(|size| size.try_into().unwrap_or(usize::MAX)))
-    }
-
-    /// The choice that a text names.
-    pub(crate) fn choice<T: FromStr<Err: Into<Error>>>(
-        &self,
-        name: &str,
-    ) -> Result<Option<T>, Error> {
-        let text = self.get(name, "a name", |argument| match argument {
-            Argument::Text(text) => Some(text),
-            _ => None,
-        })?;
-        text.map(str::parse).transpose().map_err(Into::into)
-    }
-
-    /// A function of a step of `count` elements, which are numbered from 0 even within a batch.
-    pub(crate) fn function(
-        &self,
-        name: &str,
-        count: usize,
-    ) -> Result<Option<Box<Function<'a>>>, Error> {
-        let before = self.item.map_or(0, |(item, _)| item * count);
-        self.get(name, "a function", |argument| match argument {
-            Argument::Function(function) => {
-                Some(Box::new(move |first: usize, x: &[f64], out: &mut [f64]| {
-                    function(before + first, x, out)
-                }) as Box<Function>)
-            }
-            _ => None,
-        })
     }
 }
 

@@ -11,11 +11,9 @@ fn means(count: usize) -> Vec<f64> {
 }
 
 fn batch(threads: usize) -> Batch {
-    let options = Options {
-        threads,
-        method: Method::Dither,
-        ..Options::default()
-    };
+    let options = Options::default()
+        .with_threads(threads)
+        .with_method(Method::Dither);
     Batch::new(7, options).unwrap()
 }
 
@@ -24,11 +22,7 @@ fn each_item_is_the_message_of_its_own_seed() {
     for (items, count, threads) in [(9, 20, 1), (4100, 1, 3), (2, 33_000, 4), (3, 0, 2)] {
         let (mean, std) = (means(items * count), vec![1.5f32; count]);
         let (target, prior) = (Gaussian::new(&mean, 1.0), Gaussian::new(0.0, &std));
-        let options = Options {
-            threads,
-            effort: 1,
-            ..Options::default()
-        };
+        let options = Options::default().with_threads(threads).with_effort(1);
         let (batch, mut sent) = (Batch::new(7, options).unwrap(), vec![0.0; mean.len()]);
         let encoded = batch.encode(target, prior, items, &mut sent).unwrap();
         assert_eq!(encoded.len(), items);

@@ -18,10 +18,7 @@ fn sigmoid(logit: f64) -> f64 {
 }
 
 fn at_effort(effort: u32) -> Options {
-    Options {
-        effort,
-        ..Options::default()
-    }
+    Options::default().with_effort(effort)
 }
 
 impl Case {
@@ -245,10 +242,7 @@ fn tiers_threads_and_precision_change_nothing() {
         _ => ((0.5 + 0.03 * stream.normal() as f32).into(), 0.5),
     });
     let (expected, sample) = case.round_trip(3, at_effort(1));
-    let options = Options {
-        threads: 3,
-        ..at_effort(1)
-    };
+    let options = at_effort(1).with_threads(3);
     assert_eq!(case.round_trip(3, options).0.message(), expected.message());
     let [q, p] = [&case.q, &case.p].map(|values| Vec::from_iter(values.iter().map(|&x| x as f32)));
     for tier in Tier::available() {

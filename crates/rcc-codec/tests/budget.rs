@@ -81,10 +81,7 @@ fn no_method_and_no_target_passes_its_budget() {
         Case::new("wide and far", 50, |_, _| (1e6, 1e3)),
     ];
     for method in [Method::Auto, Method::Trellis, Method::Dither] {
-        let options = Options {
-            effort: 1,
-            ..using(method)
-        };
+        let options = using(method).with_effort(1);
         for case in &cases {
             for budget in [120, 333, 5000] {
                 send(case, budget, 3, options);

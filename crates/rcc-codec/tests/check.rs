@@ -23,10 +23,7 @@ fn standard() -> Gaussian<'static> {
 }
 
 fn quick() -> Options {
-    Options {
-        method: Method::Dither,
-        ..Options::default()
-    }
+    Options::default().with_method(Method::Dither)
 }
 
 /// How many of 1,000 messages pass once each of their `steps` samples has drifted by `part` of its
@@ -182,7 +179,7 @@ fn a_wrong_offset_is_refused() {
 #[test]
 fn a_long_message_pays_18_bits_for_64_steps() {
     let bits = |check| {
-        let mut encoder = Encoder::new(1, Options { check, ..quick() }).unwrap();
+        let mut encoder = Encoder::new(1, quick().with_check(check)).unwrap();
         for _ in 0..4 * 64 + 1 {
             encoder
                 .gaussian(standard(), standard(), &mut [0.0])
@@ -198,10 +195,7 @@ fn the_error_for_a_step_too_many_names_that_cause() {
     for seed in 0..500 {
         let (mut encoder, sample) = (Encoder::new(seed, quick()).unwrap(), &mut [0.0; 3]);
         encoder.gaussian(standard(), standard(), sample).unwrap();
-        let options = Options {
-            partial: seed % 2 == 0,
-            ..quick()
-        };
+        let options = quick().with_partial(seed % 2 == 0);
         let mut decoder = Decoder::new(encoder.finish(), seed, options).unwrap();
         let steps = (0..2).try_for_each(|_| decoder.gaussian(standard(), sample));
         let error = steps.and(decoder.finish()).unwrap_err().to_string();
@@ -216,10 +210,7 @@ fn the_error_for_a_step_too_many_names_that_cause() {
 fn a_wrong_prior_is_refused_unless_any_will_do() {
     let (mean, std) = (normals(1, 600), vec![0.3; 600]);
     let transposed: Vec<_> = (0..600).map(|i| mean[i % 20 * 30 + i / 20]).collect();
-    let any = Options {
-        any_prior: true,
-        ..quick()
-    };
+    let any = quick().with_any_prior(true);
     let cases = [
         (Gaussian::new(&mean, &std), standard()),
         (Gaussian::new(&mean, &std), Gaussian::new(&transposed, &std)),
@@ -262,15 +253,8 @@ fn a_wrong_symbol_is_refused_unless_any_prior_will_do() {
             )
             .unwrap();
         for any_prior in [false, true] {
-            let mut decoder = Decoder::new(
-                encoder.message(),
-                seed,
-                Options {
-                    any_prior,
-                    ..quick()
-                },
-            )
-            .unwrap();
+            let mut decoder =
+                Decoder::new(encoder.message(), seed, quick().with_any_prior(any_prior)).unwrap();
             decoder.gaussian(standard(), reals).unwrap();
             let verdict = decoder
                 .categorical(&[0.1, 0.9], 2, &mut got)
@@ -292,15 +276,8 @@ fn counts_that_parse_alike_are_refused() {
                 .unwrap();
         }
         for any_prior in [false, true] {
-            let mut decoder = Decoder::new(
-                encoder.message(),
-                1,
-                Options {
-                    any_prior,
-                    ..quick()
-                },
-            )
-            .unwrap();
+            let mut decoder =
+                Decoder::new(encoder.message(), 1, quick().with_any_prior(any_prior)).unwrap();
             let steps = read
                 .iter()
                 .try_for_each(|&count| decoder.gaussian(standard(), &mut vec![0.0; count]));
@@ -333,14 +310,7 @@ fn with_checkpoints(seed: u64, options: Options) -> (Vec<u8>, Vec<[f64; 50]>, Ve
 /// The samples that checkpoints vouch for, and the error that ends them.
 fn read_on(bytes: &[u8], seed: u64, options: Options) -> (Vec<[f64; 50]>, Error) {
     let mut samples = Vec::new();
-    let mut decoder = match Decoder::new(
-        bytes,
-        seed,
-        Options {
-            partial: true,
-            ..options
-        },
-    ) {
+    let mut decoder = match Decoder::new(bytes, seed, options.with_partial(true)) {
         Ok(decoder) => decoder,
         Err(error) => return (samples, error),
     };
@@ -359,10 +329,7 @@ fn read_on(bytes: &[u8], seed: u64, options: Options) -> (Vec<[f64; 50]>, Error)
 #[test]
 fn a_message_cut_anywhere_decodes_to_its_last_checkpoint_and_then_ends() {
     for seed in 0..20 {
-        let options = Options {
-            check: seed % 4 != 0,
-            ..Options::default()
-        };
+        let options = Options::default().with_check(seed % 4 != 0);
         let (message, sent, lengths) = with_checkpoints(seed, options);
         for cut in 0..=message.len() {
             let (samples, error) = read_on(&message[..cut], seed, options);

@@ -4,14 +4,9 @@ use rcc_codec::CategoricalMethod as Method;
 use rcc_codec::{CategoricalError, Decoder, Encoder, Error, Gaussian, Key, Options};
 use rcc_core::random::Purpose;
 
-const UNCHECKED: Options = Options {
-    method: rcc_codec::Method::Auto,
-    effort: 5,
-    threads: 1,
-    check: false,
-    any_prior: false,
-    partial: false,
-};
+fn unchecked() -> Options {
+    Options::default().with_check(false)
+}
 
 fn encoder(seed: u64) -> Encoder {
     Encoder::new(seed, Options::default()).unwrap()
@@ -38,11 +33,11 @@ fn very_short_messages_arrive() {
     {
         for (seed, count) in (0..200).zip((0..4).cycle()) {
             let (mut sent, mut received) = (vec![9; count], vec![8; count]);
-            let mut encoder = Encoder::new(seed, UNCHECKED).unwrap();
+            let mut encoder = Encoder::new(seed, unchecked()).unwrap();
             encoder
                 .categorical(target, 1.0, target.len(), method, None, &mut sent)
                 .unwrap();
-            let mut decoder = Decoder::new(encoder.finish(), seed, UNCHECKED).unwrap();
+            let mut decoder = Decoder::new(encoder.finish(), seed, unchecked()).unwrap();
             decoder
                 .categorical(1.0, target.len(), &mut received)
                 .unwrap();
@@ -107,14 +102,7 @@ fn precision_and_threads_change_nothing_and_a_changed_prior_only_its_row() {
         single
             .categorical(&target, &prior, 50, method, None, &mut sent)
             .unwrap();
-        let mut double = Encoder::new(
-            5,
-            Options {
-                threads: 3,
-                ..Options::default()
-            },
-        )
-        .unwrap();
+        let mut double = Encoder::new(5, Options::default().with_threads(3)).unwrap();
         double
             .categorical(
                 &wide(&target),
@@ -132,10 +120,7 @@ fn precision_and_threads_change_nothing_and_a_changed_prior_only_its_row() {
         let only = (sent[7] as usize + 1) % 50;
         changed[7 * 50..8 * 50].fill(0.0);
         changed[7 * 50 + only] = 1.0;
-        let any = Options {
-            any_prior: true,
-            ..Options::default()
-        };
+        let any = Options::default().with_any_prior(true);
         let mut decoder = Decoder::new(&message, 5, any).unwrap();
         decoder.categorical(&changed, 50, &mut received).unwrap();
         decoder.finish().unwrap();
@@ -164,13 +149,13 @@ fn other_sizes_than_were_sent_are_refused() {
 
 #[test]
 fn arbitrary_bytes_give_symbols_in_range_or_an_error() {
-    let header = Encoder::new(0, UNCHECKED).unwrap().finish()[0];
+    let header = Encoder::new(0, unchecked()).unwrap().finish()[0];
     let mut stream = Key::new(0).stream(Purpose::Encoder);
     let mut decoded = 0;
     for _ in 0..3000 {
         let mut message = vec![header];
         message.extend((0..stream.word() % 40).map(|_| stream.word() as u8));
-        let (mut decoder, mut samples) = (Decoder::new(message, 0, UNCHECKED).unwrap(), [9; 4]);
+        let (mut decoder, mut samples) = (Decoder::new(message, 0, unchecked()).unwrap(), [9; 4]);
         match decoder.categorical(&[0.0, 1.0, 3.0], 3, &mut samples) {
             Ok(()) => decoded += 1,
             Err(error) => {

@@ -262,10 +262,7 @@ fn exact_is_faithful() {
 fn every_effort_is_faithful_and_more_effort_is_shorter() {
     for case in [Case::mixed(1000), sharp(1000)] {
         let sizes = [(1, 40), (4, 20), (7, 10), (9, 3)].map(|(effort, seeds)| {
-            let options = Options {
-                effort,
-                ..Options::default()
-            };
+            let options = Options::default().with_effort(effort);
             check(&case, seeds, options).0
         });
         assert!(sizes[0] > sizes[1] && sizes[1] > sizes[3], "{sizes:?}");

@@ -10,10 +10,7 @@ use rcc_codec::{
 use support::{Case, bits, prior, unchecked, using};
 
 fn quick(method: Method) -> Options {
-    Options {
-        effort: 1,
-        ..using(method)
-    }
+    using(method).with_effort(1)
 }
 
 #[test]
@@ -22,7 +19,7 @@ fn threads_change_nothing() {
     let case = Case::mixed(300_000);
     let [one, three] = [1, 3].map(|threads| {
         let options = quick(Method::Auto);
-        case.round_trip(5, Options { threads, ..options })
+        case.round_trip(5, options.with_threads(threads))
     });
     assert!(one.message == three.message && one.kl_bits == three.kl_bits);
 }
@@ -36,10 +33,7 @@ fn a_step_too_large_to_hold_decodes_and_is_refused_as_a_whole() {
     });
     for method in [Method::Auto, Method::Dither, Method::Orc] {
         let (check, mut sample) = (false, vec![7.0; case.shift.len()]);
-        let options = Options {
-            check,
-            ..quick(method)
-        };
+        let options = quick(method).with_check(check);
         let message = case.round_trip(4, options).message;
         let cut = &message[..message.len() - 9];
         assert!(decode_gaussian(cut, prior(), 4, options, &mut sample).is_err());
@@ -283,13 +277,7 @@ fn needles_at_zero_survive_among_sharp_elements() {
         _ => (stream.normal(), 1e-6),
     });
     for effort in 5..=9 {
-        let sent = case.round_trip(
-            1,
-            Options {
-                effort,
-                ..using(Method::Trellis)
-            },
-        );
+        let sent = case.round_trip(1, using(Method::Trellis).with_effort(effort));
         assert!(case.residuals(&sent.sample).iter().all(|x| x.abs() < 6.0));
     }
 }
@@ -318,7 +306,7 @@ proptest! {
         effort in 1..=6u32,
     ) {
         let case = Case::new("extreme", size, |i, _| kinds[i.trailing_zeros() as usize % kinds.len()]);
-        let sent = case.round_trip(size as u64, Options { effort, ..using(method) });
+        let sent = case.round_trip(size as u64, using(method).with_effort(effort));
         let residuals = case.residuals(&sent.sample);
         prop_assert!(residuals.iter().all(|residual| residual.abs() < 6.0));
         let square: f64 = residuals.iter().map(|residual| residual * residual).sum();

@@ -6,11 +6,9 @@ use rcc_core::random::Purpose;
 const SYMBOLS: usize = 50_000;
 
 fn logits(tolerance: f64) -> CategoricalOptions {
-    CategoricalOptions {
-        logits: true,
-        tolerance,
-        ..Default::default()
-    }
+    CategoricalOptions::default()
+        .with_logits(true)
+        .with_tolerance(tolerance)
 }
 
 fn send(q: &[f64], p: &[f64], rows: usize, options: CategoricalOptions) -> (Encoder, Vec<u32>) {

@@ -4,6 +4,7 @@ use crate::Error;
 
 /// A borrowed array of either precision, or one value for every element.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Values<'a> {
     /// The same value everywhere.
     Scalar(f64),

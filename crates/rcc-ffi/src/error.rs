@@ -89,6 +89,7 @@ impl From<rcc_codec::Error> for rcc_error {
             ErrorKind::Unchecked => RCC_ERROR_UNCHECKED,
             ErrorKind::Ended => RCC_ERROR_ENDED,
             ErrorKind::Cancelled => RCC_ERROR_CANCELLED,
+            _ => RCC_ERROR_INTERNAL,
         };
         let fault = error.fault().map(|fault| {
             Box::new(Fault {

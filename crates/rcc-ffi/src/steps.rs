@@ -181,12 +181,11 @@ pub unsafe extern "C" fn rcc_encoder_categorical_with(
         let mut encoder = rcc_encoder::claim(encoder)?;
         let samples = Sample::of_rows(samples, rows)?;
         let (q, p) = (samples.input(q, "q")?, samples.input(p, "p")?);
-        let options = CategoricalOptions {
-            logits: logits != 0,
-            tolerance,
-            method: CATEGORICAL_METHODS.get(method, "method")?,
-            candidates: (candidates > 0).then_some(candidates),
-        };
+        let options = CategoricalOptions::default()
+            .with_logits(logits != 0)
+            .with_tolerance(tolerance)
+            .with_method(CATEGORICAL_METHODS.get(method, "method")?)
+            .with_candidates((candidates > 0).then_some(candidates));
         Ok(encoder.categorical_with(q, p, symbols, options, samples.0)?)
     })
 }

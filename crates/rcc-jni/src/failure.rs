@@ -65,6 +65,7 @@ impl From<Error> for Failure {
             ErrorKind::Version => jni_str!("rcc/VersionException"),
             ErrorKind::Steps => jni_str!("rcc/StepsException"),
             ErrorKind::Cancelled => CANCELLED,
+            _ => INTERNAL,
         };
         Self {
             fault: error.fault(),

@@ -62,6 +62,7 @@ fn give_error(error: Error) {
         ErrorKind::Steps => "StepsError",
         ErrorKind::Ended => "EndedError",
         ErrorKind::Cancelled => "StateError",
+        _ => "InternalError",
     };
     let (array, index) = error.fault().map_or(("", 0), |it| (it.array, it.index));
     for text in [class, &error.to_string(), array, &index.to_string()] {

@@ -9,12 +9,10 @@ use crate::files::{MEANS, floats, npz, target};
 fn the_files_are_the_librarys_message_and_sample() {
     let folder = Folder::with_target();
     for (method, check) in Method::ALL.into_iter().zip([true, false, true, true, true]) {
-        let options = Options {
-            method,
-            effort: 2,
-            check,
-            ..Options::default()
-        };
+        let options = Options::default()
+            .with_method(method)
+            .with_effort(2)
+            .with_check(check);
         let (target, prior) = (Gaussian::new(&MEANS, 0.25), Gaussian::new(0.0, 1.0));
         let mut sample = [0.0; 6];
         let encoded = encode_gaussian(target, prior, u64::MAX, options, &mut sample).unwrap();

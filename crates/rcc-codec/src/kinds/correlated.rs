@@ -3,7 +3,8 @@
 use rcc_core::gaussian::correlated::{CorrelatedStep, Spread, Target};
 
 use super::{Job, Kind};
-use crate::{Error, Output, Report, Sample, Step};
+use crate::arguments::Arguments;
+use crate::{Error, Output, Report, Sample};
 
 pub(super) const KIND: Kind = Kind {
     name: "correlated",
@@ -15,8 +16,8 @@ pub(super) const KIND: Kind = Kind {
     estimate: None,
 };
 
-fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
-    let (count, size) = (sample.count(), step.required("size", Step::size)?);
+fn run(step: &Arguments, sample: Sample, job: Job) -> Result<Report, Error> {
+    let (count, size) = (sample.count(), step.required("size", Arguments::size)?);
     let vectors = |name| step.rows(name, size, count);
     let matrices = |name| step.rows(name, size.saturating_mul(size), count.saturating_mul(size));
     let spread = match (step.values("p_root")?, step.values("p_std")?) {

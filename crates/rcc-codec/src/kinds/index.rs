@@ -3,8 +3,8 @@
 use rcc_core::index::IndexStep;
 
 use super::{Job, Kind};
-use crate::Argument::Integer;
-use crate::{Decoder, Encoder, Error, Output, Report, Sample, Step};
+use crate::arguments::Arguments;
+use crate::{Error, Output, Report, Sample};
 
 pub(super) const KIND: Kind = Kind {
     name: "index",
@@ -14,7 +14,7 @@ pub(super) const KIND: Kind = Kind {
     estimate: None,
 };
 
-fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
+fn run(step: &Arguments, sample: Sample, job: Job) -> Result<Report, Error> {
     let [sample] = <&mut [u64]>::try_from(sample)? else {
         return Err(Error::Argument(
             "the sample of an index has one element".into(),
@@ -22,59 +22,6 @@ fn run(step: &Step, sample: Sample, job: Job) -> Result<Report, Error> {
     };
     let count = step.integer("count")?;
     job.run(IndexStep { count, sample }, |_| {
-        step.required("index", Step::integer)
+        step.required("index", Arguments::integer)
     })
-}
-
-fn uniform(count: u64) -> Result<Step<'static>, Error> {
-    Step::new(KIND.name)?.with("count", Integer(count))
-}
-
-impl Encoder {
-    /// Adds a step that carries any `index`. Small ones cost least at first, and the code adapts to
-    /// those of earlier index steps.
-    ///
-    /// ```
-    /// use rcc_codec::distributions::{Univariate, send};
-    /// use rcc_codec::select::{Candidates, Selector};
-    /// use rcc_codec::{Decoder, Encoder, Options};
-    ///
-    /// let (target, prior) = (Univariate::laplace(2.0, 0.1)?, Univariate::laplace(0.0, 1.0)?);
-    /// let mut encoder = Encoder::new(7, Options::default())?;
-    /// let (choice, sample) = send(&target, &prior, Selector::Poisson, 1 << 20, encoder.key())?;
-    /// assert!(choice.exact);
-    /// encoder.index(choice.index)?;
-    ///
-    /// let mut decoder = Decoder::new(encoder.finish(), 7, Options::default())?;
-    /// let candidates = Candidates::new(&prior, decoder.key());
-    /// assert_eq!(candidates.get(decoder.index()?), sample);
-    /// decoder.finish()?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn index(&mut self, index: u64) -> Result<(), Error> {
-        let step = Step::new(KIND.name)?.with("index", Integer(index))?;
-        self.step(&step, &mut [0_u64]).map(drop)
-    }
-
-    /// Adds a step that carries an `index` below `count` in log2(`count`) bits. It suits the cells
-    /// of hybrid coding, and the index of minimal random coding less 1.
-    pub fn uniform_index(&mut self, index: u64, count: u64) -> Result<(), Error> {
-        let step = uniform(count)?.with("index", Integer(index))?;
-        self.step(&step, &mut [0_u64]).map(drop)
-    }
-}
-
-impl Decoder<'_> {
-    /// Reads a step of [`Encoder::index`].
-    pub fn index(&mut self) -> Result<u64, Error> {
-        let mut index = [0];
-        self.step(&Step::new(KIND.name)?, &mut index)
-            .map(|()| index[0])
-    }
-
-    /// Reads a step of [`Encoder::uniform_index`], which must have had the same `count`.
-    pub fn uniform_index(&mut self, count: u64) -> Result<u64, Error> {
-        let mut index = [0];
-        self.step(&uniform(count)?, &mut index).map(|()| index[0])
-    }
 }

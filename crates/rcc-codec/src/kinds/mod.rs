@@ -1,5 +1,4 @@
-//! The kinds of step. Each file turns the named arguments of one into a step of `rcc-core`, and has
-//! its typed calls.
+//! The kinds of step. Each file turns the named arguments of one into a step of `rcc-core`.
 
 mod bernoulli;
 mod categorical;
@@ -8,11 +7,10 @@ mod correlated;
 mod gaussian;
 mod index;
 
-pub use gaussian::{decode_gaussian, encode_gaussian, encode_gaussian_within, estimate_bits};
-
 use rcc_core::v1;
 
-use crate::{Decoder, Encoder, Error, Output, Report, Sample, Step};
+use crate::arguments::Arguments;
+use crate::{Decoder, Encoder, Error, Output, Sample};
 
 /// Every kind.
 pub(crate) static KINDS: &[Kind] = &[
@@ -20,8 +18,8 @@ pub(crate) static KINDS: &[Kind] = &[
     bernoulli::KIND,
     categorical::KIND,
     continuous::KIND,
-    index::KIND,
     correlated::KIND,
+    index::KIND,
 ];
 
 /// All that the drivers and the other languages know of a kind.
@@ -31,12 +29,23 @@ pub(crate) struct Kind {
     pub arguments: &'static [&'static str],
     pub output: Output,
     /// Reads the arguments, and hands them to [`Job::run`].
-    pub run: fn(&Step, Sample, Job) -> Result<Report, Error>,
+    pub run: fn(&Arguments, Sample, Job) -> Result<Report, Error>,
     /// The bits of a step of so many elements, if they can be told without encoding it.
     pub estimate: Option<Estimate>,
 }
 
-type Estimate = fn(&Step, usize, &Encoder) -> Result<f64, Error>;
+type Estimate = fn(&Arguments, usize, &Encoder) -> Result<f64, Error>;
+
+/// What an encoder says of a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Report {
+    /// KL(target||prior).
+    pub kl_bits: f64,
+    /// How much of that the sample shows, which is all unless the step has a budget: the KL of the
+    /// weakened target p^(1 - b) q^b that fits it best. With equal deviations, a sample x of them
+    /// towards the mean shows x² / 2 nats.
+    pub delivered_bits: f64,
+}
 
 /// What is to be done with a step.
 pub(crate) enum Job<'a, 'message> {

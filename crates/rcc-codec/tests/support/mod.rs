@@ -22,17 +22,11 @@ pub fn prior() -> Gaussian<'static> {
 }
 
 pub fn using(method: Method) -> Options {
-    Options {
-        method,
-        ..Options::default()
-    }
+    Options::default().with_method(method)
 }
 
 pub fn unchecked() -> Options {
-    Options {
-        check: false,
-        ..Options::default()
-    }
+    Options::default().with_check(false)
 }
 
 pub fn bits(sample: &[f64]) -> Vec<u64> {

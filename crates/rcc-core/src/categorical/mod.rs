@@ -31,8 +31,9 @@ pub const DEFAULT_LIMIT: u64 = 1 << 26;
 /// The default [`Options::tolerance`]. It covers a network that computes in single precision.
 pub const DEFAULT_TOLERANCE: f64 = 1e-3;
 
-/// The settings of a categorical step.
+/// The settings of a categorical step, as in `default().with_logits(true)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Options {
     /// Whether the rows hold logits, and not probabilities. A logit of -inf rules its symbol out.
     pub logits: bool,
@@ -59,6 +60,13 @@ impl Default for Options {
 }
 
 impl Options {
+    crate::setters! {
+        with_logits(logits: bool),
+        with_tolerance(tolerance: f64),
+        with_method(method: Method),
+        with_candidates(candidates: Option<u64>),
+    }
+
     fn check(self) -> Result<(), Error> {
         if self.candidates == Some(0) {
             return Err(select::Error::NoCandidates.into());
@@ -76,6 +84,7 @@ impl Options {
 
 /// How a row's sample is chosen. The numbers are part of the format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// The Poisson functional representation without a search: exact, and O(V) a row.
     #[default]

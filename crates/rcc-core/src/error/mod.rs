@@ -127,6 +127,7 @@ impl From<categorical::Error> for Error {
 
 /// The classes of errors that a caller may want to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// A length, option or value is not valid.
     Argument,

@@ -17,6 +17,7 @@ pub use hashed::Hashed;
 
 /// What a stream is for. The numbers are part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Purpose {
     /// Candidates drawn from the prior.
     Candidates = 0,

@@ -39,6 +39,7 @@ pub use prior::{Candidates, Prior};
 
 /// A rule that chooses one candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Selector {
     /// Rejection sampling. It needs `log_w_min`, and is exact unless it hits the limit.
     Rejection,
