@@ -158,7 +158,7 @@ def main() -> None:
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     grey, results = picture(arguments.picture), []
-    for kind, price in (Sampled, 5e-7), (Rounded, 2.5e-7), (Rounded, 5e-7), (Rounded, 10e-7):
+    for kind, price in (Sampled, 5e-7), (Rounded, 3e-7), (Rounded, 8e-7), (Rounded, 20e-7):
         torch.manual_seed(0)
         weights = compress(way := kind(), grey, price, arguments.steps)
         if kind is Sampled:

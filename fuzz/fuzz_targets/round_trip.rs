@@ -164,7 +164,9 @@ fn continuous(input: &mut Input, encoder: &mut Encoder, options: Options) -> Res
     for ((q, p), z) in target.iter().zip(&prior).zip(&sent) {
         // But for rounding, a faithful sample fails this less than once in 10^11 times.
         let [low, high] = [Tail::Lower, Tail::Upper].map(|tail| q.quantile(tail, 1e-15));
-        let slack = 1e-3 * (high - low) + 1e-12 * z.abs().max(p.quantile(Tail::Lower, 0.5).abs());
+        // A Gaussian step resolves a part of its prior's mean, and a stand-in's has a rounding error.
+        let [median, far] = [0.5, 0.95].map(|mass| p.quantile(Tail::Lower, mass).abs());
+        let slack = 1e-3 * (high - low) + 1e-12 * z.abs().max(median + 1e-14 * far);
         assert!(
             options.method == Method::Orc || (low - slack..=high + slack).contains(z),
             "{options:?} {q:?} {p:?} {z}"
