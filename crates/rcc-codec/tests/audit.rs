@@ -107,9 +107,7 @@ fn audit(case: &Case, samples: impl Iterator<Item = Vec<f64>>) -> (usize, String
     (sums.len() + 1, name, z)
 }
 
-#[test]
-#[ignore = "takes minutes"]
-fn auto_and_exact_pass_the_long_audit() {
+fn assert_passes(method: Method) {
     let factor = std::env::var("RCC_TEST_SEEDS").map_or(1, |factor| factor.parse().unwrap());
     let narrow = Case::new("narrow", 24, |i, stream| {
         (0.3 * stream.normal(), [0.6, 0.9, 1.1][i % 3])
@@ -124,26 +122,35 @@ fn auto_and_exact_pass_the_long_audit() {
     ];
     let mut worst = 0f64;
     for (number, (case, seeds)) in (1..).zip(cases) {
-        for method in [Method::Auto, Method::Exact] {
-            let (first, seeds) = (number << 40, seeds * factor);
-            let samples =
-                (first..first + seeds).map(|seed| case.encode(seed, using(method)).sample);
-            let (scores, test, z) = audit(&case, samples);
-            let (name, size, norm) = (
-                case.name,
-                case.shift.len(),
-                dot(&case.shift, &case.shift).sqrt(),
-            );
-            println!(
-                "{method}, {size} {name}, |shift| {norm:.1}: {seeds} seeds, {scores} scores, worst {z:+.1} ({test})"
-            );
-            worst = worst.max(z.abs());
-        }
+        let (first, seeds) = (number << 40, seeds * factor);
+        let samples = (first..first + seeds).map(|seed| case.encode(seed, using(method)).sample);
+        let (scores, test, z) = audit(&case, samples);
+        let (name, size, norm) = (
+            case.name,
+            case.shift.len(),
+            dot(&case.shift, &case.shift).sqrt(),
+        );
+        println!(
+            "{method}, {size} {name}, |shift| {norm:.1}: {seeds} seeds, {scores} scores, worst {z:+.1} ({test})"
+        );
+        worst = worst.max(z.abs());
     }
     assert!(worst < LIMIT);
 }
 
-/// The faults are 8 standard errors, as those that the manual lists for 400,000 seeds.
+#[test]
+#[ignore = "takes minutes"]
+fn auto_passes_the_long_audit() {
+    assert_passes(Method::Auto);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn exact_passes_the_long_audit() {
+    assert_passes(Method::Exact);
+}
+
+/// Each fault is 8 standard errors. Those that the manual lists are 6.3, which is caught nine times in ten.
 #[test]
 fn the_audit_passes_true_draws_and_catches_small_faults() {
     const SEEDS: usize = 10_000;
