@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import rcc
 
@@ -73,6 +74,29 @@ def steered():
     )
 
 
+def exact():
+    means = np.random.default_rng(0).normal(0, 0.01, 200_000)
+    yield from both_ways(
+        lambda e: e.gaussian(means, 1.0),
+        lambda d: d.gaussian(shape=means.shape),
+        method="exact",
+        effort=1,
+    )
+
+
+def continuous():
+    q, p = stats.laplace(np.random.default_rng(0).normal(0, 0.1, 50_000)), stats.laplace()
+    yield from both_ways(lambda e: e.send(q, p), lambda d: d.receive(p, shape=50_000), effort=1)
+
+
+def correlated():
+    # The factorisations come first, since BLAS itself may end a process that lacks memory.
+    covariance = 0.5 * np.eye(200) + 0.001
+    q, p = (stats.multivariate_normal(np.zeros(200), k * covariance) for k in (1, 1.2))
+    step = rcc._send.step_of((200, 200), None, "auto", q=q, p=p)
+    yield lambda: rcc.Encoder(7, effort=1)._step(step)
+
+
 def outcome(call, spare):
     """Makes the call in a child with `spare` bytes of address space to spare."""
     if child := os.fork():
@@ -93,7 +117,19 @@ def outcome(call, spare):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize(
-    "calls", [gaussian, batch, categorical, small_items, budget, bernoulli, steered]
+    "calls",
+    [
+        gaussian,
+        batch,
+        categorical,
+        small_items,
+        budget,
+        bernoulli,
+        steered,
+        exact,
+        continuous,
+        correlated,
+    ],
 )
 def test_no_limit_on_memory_ends_the_interpreter(calls):
     # glibc then keeps no large reserves, so that what is spare is as stated.
