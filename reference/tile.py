@@ -11,7 +11,7 @@ from portable import half_octaves
 from streams import Purpose, Tile
 from trellis import Schedule, Trellis
 
-BLOCKS, FAITHFUL, NEAR, DITHERED, EXACT, ORC = KINDS = range(6)
+BLOCKS, FAITHFUL, LOSSY, DITHERED, EXACT, ORC = KINDS = range(6)
 
 # W, H0 and H1 for each grade.
 GRADES = [(3.25, 0, 0), (3.625, 5, 2), (3.75, 19, 4), (3.75, 67, 20), (3.875, 333, 242)]

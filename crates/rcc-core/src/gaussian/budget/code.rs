@@ -118,7 +118,7 @@ pub(in crate::gaussian) fn read_filled(
 ) -> Result<Body, Error> {
     let stage = Single::new(length, elements, context.effort).ok_or(Error::CORRUPT)?;
     let code = stage.read(range, context)?;
-    Ok(Body::Trellis(Schedule::default(), Finish::Near, code))
+    Ok(Body::Trellis(Schedule::default(), Finish::Lossy, code))
 }
 
 pub(in crate::gaussian) fn read_picked(

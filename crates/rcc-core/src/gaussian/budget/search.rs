@@ -188,7 +188,7 @@ impl Search<'_> {
             self.trials.bits as f64,
             None::<((f64, f64), Trial, Nearness)>,
         );
-        for finish in [Finish::Near, Finish::Near, Finish::Faithful] {
+        for finish in [Finish::Lossy, Finish::Lossy, Finish::Faithful] {
             homing.run(aim, tolerance, TRIES, |kl_bits| {
                 let trial = Trial {
                     finish,

@@ -30,7 +30,7 @@ impl Trial {
     pub fn whole(kl_bits: f64) -> Self {
         Self {
             form: Form::Tiles,
-            finish: Finish::Near,
+            finish: Finish::Lossy,
             weakening: Weakening::NONE,
             kl_bits,
         }

@@ -42,7 +42,7 @@ impl From<Body> for Code {
 
 const BLOCKS: u64 = 0;
 const FAITHFUL_TRELLIS: u64 = 1;
-const NEAR_TRELLIS: u64 = 2;
+const LOSSY_TRELLIS: u64 = 2;
 const DITHER: u64 = 3;
 const EXACT: u64 = 4;
 const ORC: u64 = 5;
@@ -112,7 +112,7 @@ impl Models {
                     if is_faithful {
                         FAITHFUL_TRELLIS
                     } else {
-                        NEAR_TRELLIS
+                        LOSSY_TRELLIS
                     },
                 );
                 self.write_plan(range, layers.frame.as_ref(), schedule);
@@ -144,7 +144,7 @@ impl Models {
     ) -> Result<Code, Error> {
         let kinds = &mut self.kinds[usize::from(elements > SMALL)];
         let kind = match context.version {
-            2 => [BLOCKS, FAITHFUL_TRELLIS, NEAR_TRELLIS, DITHER, ORC]
+            2 => [BLOCKS, FAITHFUL_TRELLIS, LOSSY_TRELLIS, DITHER, ORC]
                 [kinds.decode_closed(range)? as usize],
             _ => kinds.decode(range)?,
         };
@@ -155,7 +155,7 @@ impl Models {
                 None,
                 Body::Blocks(self.blocks.read(range, elements, context.effort)?),
             ),
-            FAITHFUL_TRELLIS | NEAR_TRELLIS | EXACT => {
+            FAITHFUL_TRELLIS | LOSSY_TRELLIS | EXACT => {
                 let has_frame = self.has_frame.decode(range)?;
                 let frame = has_frame
                     .then(|| self.frame.read(range, elements))
@@ -169,7 +169,7 @@ impl Models {
                     let finish = if kind == FAITHFUL_TRELLIS {
                         Finish::Faithful
                     } else {
-                        Finish::Near
+                        Finish::Lossy
                     };
                     let code = self
                         .trellis

@@ -27,7 +27,7 @@ pub(crate) enum Finish {
     /// The law of the target. The last stage is aimed, and makes up for the others.
     Faithful,
     /// Nearness to the target for the fewest bits. All stages are best ones.
-    Near,
+    Lossy,
 }
 
 impl Finish {
@@ -35,7 +35,7 @@ impl Finish {
     pub(super) fn draw(self, context: Context, stage: usize) -> f64 {
         match self {
             Self::Faithful => along::draw(context, stage),
-            Self::Near => 0.0,
+            Self::Lossy => 0.0,
         }
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Searcher<'a> {
         // Stages of one norm then grow one by one, and their sizes together have finer steps.
         let stagger = match finish {
             Finish::Faithful => 0.0,
-            Finish::Near => [0.0, 0.5, -0.5][stage % 3],
+            Finish::Lossy => [0.0, 0.5, -0.5][stage % 3],
         };
         let mut distances = (0..=self.books.distance(norm + draw + stagger, draw)).rev();
         let books = distances
@@ -120,7 +120,7 @@ impl<'a> Searcher<'a> {
         let radius = Radius::new(context, stage);
         let codeword = self.best_of(book, (stage, radius), mean, norm, Label::Best(distance))?;
         let remainder = match finish {
-            Finish::Near => Remainder::default(),
+            Finish::Lossy => Remainder::default(),
             Finish::Faithful if norm < NEGLIGIBLE => Remainder {
                 sample: (radius.across(book.size) + draw * draw).sqrt() / codeword.radius - 1.0,
                 mean: 0.0,

@@ -76,10 +76,10 @@ pub(crate) fn steer(
     let last = match finish {
         Finish::Faithful => searcher.aimed(index, &mean)?,
         // The shortest path would overshoot by more.
-        Finish::Near if searcher.norm(&mean) < 1.0 => {
+        Finish::Lossy if searcher.norm(&mean) < 1.0 => {
             searcher.stages.draw(index).map(|()| Some(None))?
         }
-        Finish::Near => Some(Some(searcher.best(index, &mean, finish)?.0)),
+        Finish::Lossy => Some(Some(searcher.best(index, &mean, finish)?.0)),
     };
     Ok(last.map(|last| {
         stages.push(last);
