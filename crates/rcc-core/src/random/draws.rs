@@ -44,7 +44,7 @@ impl Draws {
         self.states = states;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn uniforms(&mut self, out: &mut [f64]) {
         // The same odd multiple of 2^-53, without a conversion that AVX2 lacks.
         self.fill(
@@ -54,7 +54,7 @@ impl Draws {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn exponentials(&mut self, out: &mut [f64]) {
         self.uniforms(out);
         for draw in out {
@@ -62,7 +62,7 @@ impl Draws {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn normals(&mut self, out: &mut [f64]) {
         self.uniforms(out);
         math::normal_quantiles(out);
