@@ -57,8 +57,8 @@ def main() -> None:
         print(
             f"{name}: {1e3 * wasm:.1f} ms, native {1e3 * native:.1f} ms, {wasm / native:.2f} times"
         )
-    module = (PACKAGE / "dist/rcc.wasm").read_bytes()
-    print(f"module: {len(module)} bytes, {len(gzip.compress(module))} gzipped")
+    for module in sorted(PACKAGE.glob("dist/*.wasm")):
+        print(f"{module.name}: {len(gzip.compress(module.read_bytes()))} bytes, gzipped")
 
 
 if __name__ == "__main__":

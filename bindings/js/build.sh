@@ -11,21 +11,24 @@ need_rust "$target/wasm-rust" $wasm
 # After a trap, the script puts the stack pointer back. The other two keep the builder's paths out.
 flags=(-Ctarget-feature=+simd128 -Clink-arg=--export=__stack_pointer
     "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" "--remap-path-prefix=$PWD=rcc")
-# A download should be small, so loops are not unrolled, and less is inlined.
+# A download should be small, so less is inlined, and only loops of a fixed length are unrolled.
 flags+=(-Cllvm-args=-{unroll-runtime=false,unroll-allow-partial=false,force-vector-interleave=1}
-    -Cllvm-args=-{inline-threshold=30,inlinehint-threshold=60})
-CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
-    cargo build -q --locked --profile wasm --target $wasm -p rcc-wasm
+    -Cllvm-args=-{unroll-threshold=400,inline-threshold=30,inlinehint-threshold=60})
+CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
+export CARGO_ENCODED_RUSTFLAGS npm_config_update_notifier=false
 
-rm -rf bindings/js/dist
-mkdir bindings/js/dist
-cp "$target/$wasm/wasm/rcc_wasm.wasm" bindings/js/dist/rcc.wasm
-cp LICENSE-APACHE LICENSE-MIT bindings/js/dist
+dist=bindings/js/dist
+rm -rf $dist
+mkdir $dist
+cp LICENSE-APACHE LICENSE-MIT $dist
+for side in decoder encoder; do
+    cargo build -q --locked --profile wasm --target $wasm -p rcc-wasm --features $side
+    cp "$target/$wasm/wasm/rcc_wasm.wasm" $dist/$side.wasm
+    node -p '`export default "${zlib.gzipSync(fs.readFileSync(0), { level: 9 }).toString("base64")}";`' \
+        <$dist/$side.wasm >$dist/$side-module.js
+done
 
 cd bindings/js
-export npm_config_update_notifier=false
 [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --silent --ignore-scripts --no-audit --no-fund
 node_modules/.bin/tsc
-node -p '`export default "${zlib.gzipSync(fs.readFileSync(0), { level: 9 }).toString("base64")}";`' \
-    <dist/rcc.wasm >dist/packed.js
 npm pack --silent --pack-destination "$out"

@@ -1,7 +1,7 @@
 /** Turns the caller's values into what the module takes, or says what is wrong. */
 
 import { ArgumentError, LimitError } from "./errors.js";
-import { type ElementFunction, type Input, Instance, type Request } from "./instance.js";
+import type { ElementFunction, Input, Instance, Request } from "./instance.js";
 
 /** A number for each element, in a flat array or a typed one, or one number for all. */
 export type Values = number | ArrayLike<number>;
@@ -40,11 +40,11 @@ export function flag(name: string, value: unknown): boolean {
   return value;
 }
 
-export function seedNumber(seed: Seed): bigint {
+export function seedNumber(seed: Seed, instance: Instance): bigint {
   if (!Array.isArray(seed) || !seed.length) return integer("seed", seed);
   const parts = Array.from(seed, (part, place) => integer(`seed[${place}]`, part));
   return parts.reduce((whole, part) => {
-    const [derived] = Instance.shared.call("derive_seed", { numbers: [whole, part] });
+    const [derived] = instance.call("derive_seed", { numbers: [whole, part] });
     return new DataView(derived).getBigUint64(0, true);
   });
 }

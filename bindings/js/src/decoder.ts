@@ -9,8 +9,13 @@ import {
   type Seed,
   seedNumber,
 } from "./arguments.js";
+import packed from "./decoder-module.js";
 import { Handle, type Sample } from "./handle.js";
 import * as kinds from "./kinds.js";
+import { Side } from "./side.js";
+
+/** @internal */
+export const side = new Side("decoder", packed);
 
 export interface DecodeOptions {
   /** The sender's. */
@@ -55,8 +60,8 @@ export class Decoder {
     };
     refuseUnknown(rest);
     const flags = Object.entries({ check, anyPrior, partial, prefix }).map((it) => flag(...it));
-    const numbers = [seedNumber(seed), ...flags];
-    this.#handle = Handle.open("decoder", { numbers, inputs: [bytes(data)] });
+    const numbers = [seedNumber(seed, side.instance), ...flags];
+    this.#handle = Handle.open(side, { numbers, inputs: [bytes(data)] });
   }
 
   /** Reads a step of any kind, whose sample has `count` elements. */
@@ -66,6 +71,10 @@ export class Decoder {
 
   gaussian(prior: kinds.GaussianPrior): Float64Array {
     return this.#handle.step(...kinds.gaussian(prior)) as Float64Array;
+  }
+
+  continuous(prior: kinds.ContinuousPrior): Float64Array {
+    return this.#handle.step(...kinds.continuous(prior)) as Float64Array;
   }
 
   bernoulli(prior: kinds.BernoulliPrior): Uint8Array {

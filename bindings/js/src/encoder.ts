@@ -9,9 +9,13 @@ import {
   settings,
   step,
 } from "./arguments.js";
+import packed from "./encoder-module.js";
 import { Handle, type Sample } from "./handle.js";
-import { Instance } from "./instance.js";
 import * as kinds from "./kinds.js";
+import { Side } from "./side.js";
+
+/** @internal */
+export const side = new Side("encoder", packed);
 
 export interface EncoderOptions extends Settings {
   /** The receiver's too. Messages that share one have correlated samples, so give each its own. */
@@ -35,7 +39,10 @@ export class Encoder {
     }
     const { seed, ...rest } = { ...options };
     const { inputs, numbers } = settings(rest);
-    this.#handle = Handle.open("encoder", { inputs, numbers: [seedNumber(seed), ...numbers] });
+    this.#handle = Handle.open(side, {
+      inputs,
+      numbers: [seedNumber(seed, side.instance), ...numbers],
+    });
   }
 
   /** Adds a step of any kind, whose sample has `count` elements. */
@@ -45,6 +52,11 @@ export class Encoder {
 
   gaussian(step: kinds.GaussianStep): Float64Array {
     return this.#handle.step(...kinds.gaussian(step)) as Float64Array;
+  }
+
+  /** Independent elements of any continuous distributions. */
+  continuous(step: kinds.ContinuousStep): Float64Array {
+    return this.#handle.step(...kinds.continuous(step)) as Float64Array;
   }
 
   /** Gives zeros and ones. */
@@ -140,7 +152,7 @@ export function encodeGaussian(options: kinds.GaussianStep & EncoderOptions): En
 export function estimateBits(options: kinds.GaussianStep & Settings): number {
   const { method, effort, check, ...rest } = { ...options };
   const [first, second] = [settings({ method, effort, check }), step(...kinds.gaussian(rest))];
-  const [bits] = Instance.shared.call("estimate", {
+  const [bits] = side.instance.call("estimate", {
     numbers: [...first.numbers, ...second.numbers],
     inputs: [...first.inputs, ...second.inputs],
   });

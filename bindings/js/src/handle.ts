@@ -2,14 +2,14 @@
 
 import { type Arguments, step } from "./arguments.js";
 import { StateError } from "./errors.js";
-import { Instance, type Request, text } from "./instance.js";
+import { type Instance, type Request, text } from "./instance.js";
+import type { Role, Side } from "./side.js";
 
 const SAMPLES = { Float64Array, Uint8Array, Uint32Array, BigUint64Array };
 
 /** Real numbers, bits, symbols or indices, as the kind of step has it. */
 export type Sample = Float64Array | Uint8Array | Uint32Array | BigUint64Array;
 
-type Role = "encoder" | "decoder";
 type Place = { instance: Instance; role: Role; address: number };
 
 const release = ({ instance, role, address }: Place) =>
@@ -21,8 +21,7 @@ export class Handle {
   readonly #place: Place;
   #state: "ready" | "in use" | "finished" | "broken by an earlier failure" = "ready";
 
-  static open(role: Role, request: Request): Handle {
-    const instance = Instance.shared;
+  static open({ role, instance }: Side, request: Request): Handle {
     return new Handle(instance, role, instance.call(`${role}_new`, request)[0]);
   }
 

@@ -1,7 +1,6 @@
-/** The WebAssembly module, and calls into it. `crates/rcc-wasm` is the other side. */
+/** Calls into a WebAssembly module. `crates/rcc-wasm` is the other side. */
 
 import * as errors from "./errors.js";
-import packed from "./packed.js";
 
 export type Input = Uint8Array | Uint32Array | BigUint64Array | Float32Array | Float64Array;
 
@@ -26,25 +25,6 @@ interface Call {
 /** A module's memory never shrinks. Past this size it is left to the garbage collector. */
 const MOST_IDLE_BYTES = 1 << 28;
 
-let compiling: Promise<WebAssembly.Module> | undefined;
-let compiled: WebAssembly.Module | undefined;
-let shared: Instance | undefined;
-
-/**
- * Compiles the module, once in each thread. It is part of the script, so nothing is fetched.
- * A host that compiles no code at run time passes its own import of `rcc-codec/rcc.wasm`.
- */
-export async function init(module?: WebAssembly.Module): Promise<void> {
-  compiling ??= module ? Promise.resolve(module) : compile();
-  compiled = await compiling;
-}
-
-async function compile(): Promise<WebAssembly.Module> {
-  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(stream).arrayBuffer());
-}
-
 const [textEncoder, textDecoder] = [new TextEncoder(), new TextDecoder()];
 
 export const text = (bytes?: ArrayBuffer): string => textDecoder.decode(bytes);
@@ -53,19 +33,10 @@ export const text = (bytes?: ArrayBuffer): string => textDecoder.decode(bytes);
 export class Instance {
   readonly #exports: WebAssembly.Exports;
   #call: Call = { inputs: [], functions: [], outputs: [] };
+  /** Whether new work should go to a new instance. */
+  isRetired = false;
 
-  /** The one that new work goes to. */
-  static get shared(): Instance {
-    if (!compiled) throw new errors.StateError("rcc is not ready: await init() first");
-    try {
-      shared ??= new Instance(compiled);
-    } catch (error) {
-      throw error instanceof RangeError ? explain(error) : error;
-    }
-    return shared;
-  }
-
-  private constructor(module: WebAssembly.Module) {
+  constructor(module: WebAssembly.Module) {
     // Addresses and sizes arrive as signed numbers.
     const bytes = (at: number, size: number) => new Uint8Array(this.memory, at >>> 0, size >>> 0);
     const doubles = (at: number, count: number) => new Float64Array(this.memory, at >>> 0, count);
@@ -121,24 +92,20 @@ export class Instance {
       succeeded = (this.#exports[name] as (...numbers: unknown[]) => number)(...numbers);
     } catch (trap) {
       stack.value = depth;
-      this.#retire();
+      this.isRetired = true;
       onTrap?.();
       throw call.failure ? call.failure.error : explain(trap);
     } finally {
       this.#call = outer;
-      if (this.memory.byteLength > MOST_IDLE_BYTES) this.#retire();
+      if (this.memory.byteLength > MOST_IDLE_BYTES) this.isRetired = true;
     }
     if (!succeeded) throw call.failure ? call.failure.error : refusal(call.outputs);
     return call.outputs as [ArrayBuffer];
   }
-
-  #retire(): void {
-    if (shared === this) shared = undefined;
-  }
 }
 
 /** Rust traps without a panic only when an allocation fails. */
-function explain(cause: unknown): errors.RccError {
+export function explain(cause: unknown): errors.RccError {
   return cause instanceof RangeError || /unreachable/i.test(`${cause}`)
     ? new errors.LimitError("out of memory", { cause })
     : new errors.InternalError(`a bug in rcc: ${cause}`, { cause });

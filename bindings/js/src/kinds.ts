@@ -2,6 +2,7 @@
 
 import { type Arguments, longest, type Values } from "./arguments.js";
 import { ArgumentError } from "./errors.js";
+import type { ElementFunction } from "./instance.js";
 
 /** A kind, its arguments, and the elements of its sample. */
 type Step = [kind: string, named: Arguments, count: number | undefined];
@@ -30,6 +31,30 @@ export interface GaussianStep extends GaussianPrior {
 export function gaussian({ count, pMean = 0, pStd = 1, ...rest }: Partial<GaussianStep>): Step {
   const length = longest(rest.qMean, rest.qStd, pMean, pStd);
   return ["gaussian", { pMean, pStd, ...rest }, count ?? length];
+}
+
+/** Either `pQuantile`, or the `pMean` and `pStd` of a normal. */
+export interface ContinuousPrior extends Counted {
+  /** The values that have these masses of the prior below them. */
+  pQuantile?: ElementFunction;
+  /** Likewise above them. It is optional, and keeps the upper tail precise. */
+  pUpperQuantile?: ElementFunction;
+  pMean?: Values;
+  pStd?: Values;
+}
+
+/** Either `qCdf`, or the `qMean` and `qStd` of a normal. */
+export interface ContinuousStep extends ContinuousPrior {
+  /** The target's masses below these values. */
+  qCdf?: ElementFunction;
+  qMean?: Values;
+  qStd?: Values;
+  /** In place of the encoder's method. */
+  method?: string;
+}
+
+export function continuous({ count, ...rest }: ContinuousStep): Step {
+  return ["continuous", rest, count ?? longest(...Object.values(rest))];
 }
 
 export interface BernoulliPrior extends Counted {

@@ -6,8 +6,9 @@ import { setTimeout } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { Decoder, decodeGaussian, Encoder, encodeGaussian, init, LimitError } from "rcc-codec";
+import { side as decoding } from "../dist/decoder.js";
+import { side as encoding } from "../dist/encoder.js";
 import { Handle } from "../dist/handle.js";
-import { Instance } from "../dist/instance.js";
 
 setFlagsFromString("--wasm-max-mem-pages=128");
 setFlagsFromString("--expose-gc");
@@ -19,7 +20,7 @@ const { data } = encodeGaussian(STEP);
 test("a panic breaks its own encoder, and no other", () => {
   const { seed, ...step } = STEP;
   const bystander = new Encoder({ seed });
-  const open = () => Handle.open("encoder", { numbers: [7n, 5, true], inputs: ["auto"] });
+  const open = () => Handle.open(encoding, { numbers: [7n, 5, true], inputs: ["auto"] });
   // Enough to exhaust the stack, if their frames stayed on it.
   for (const handle of Array.from({ length: 3000 }, open)) {
     const request = { numbers: [1, 1], inputs: ["gaussian", "q_mean", "nonsense"] };
@@ -61,17 +62,17 @@ test("an allocation that cannot report its failure is a LimitError too", () => {
 });
 
 test("the calls of one step leak nothing, whether they succeed or not", () => {
-  const [instance, long] = [Instance.shared, new Float64Array(1000)];
+  const long = new Float64Array(1000);
+  const sizes = () => [encoding, decoding].map((side) => side.instance.memory.byteLength);
   const round = () => {
     decodeGaussian(encodeGaussian(STEP).data, { seed: 7, count: 3 });
     assert.throws(() => encodeGaussian({ ...STEP, qMean: long, qStd: long }), /qStd\[0\]/);
     assert.throws(() => decodeGaussian(data, { seed: 7, pMean: long }), { name: "StepsError" });
   };
   round();
-  const before = instance.memory.byteLength;
+  const before = sizes();
   for (let i = 0; i < 1000; i++) round();
-  assert.equal(instance.memory.byteLength, before);
-  assert.equal(Instance.shared, instance);
+  assert.deepEqual(sizes(), before);
 });
 
 test("the garbage collector frees a forgotten decoder", async () => {
@@ -82,5 +83,5 @@ test("the garbage collector frees a forgotten decoder", async () => {
     runInNewContext("gc")();
     await setTimeout();
   }
-  assert.ok(Instance.shared.memory.byteLength < 6 << 20);
+  assert.ok(decoding.instance.memory.byteLength < 6 << 20);
 });

@@ -116,3 +116,31 @@ test("other bytes may follow a prefix", () => {
   assert.deepEqual(decoder.copy().gaussian({ count: 600 }), decoder.gaussian({ count: 600 }));
   assert.equal(decoder.finish(), dataOf().length);
 });
+
+test("a step's function may call rcc or throw, but not use its own encoder", () => {
+  const encoder = new Encoder({ seed: 7 });
+  const [prior, mine] = [{ pQuantile: (mass) => mass, count: 50 }, new RangeError("mine")];
+  const send = (qCdf) => () => encoder.continuous({ qCdf, ...prior });
+  const fail = () => {
+    throw mine;
+  };
+  assert.throws(send(fail), (error) => error === mine);
+  assert.throws(
+    send(() => [0.5]),
+    { name: "ArgumentError", message: /gave 1 values/ },
+  );
+  assert.throws(
+    send(() => encoder.free()),
+    { name: "StateError", message: /in use/ },
+  );
+  // This grows the module's memory, and so moves it, in the middle of the step.
+  const large = [];
+  const sent = send((x) => {
+    if (!large.length) large.push(encodeGaussian({ qMean: 0, qStd: 1, count: 2e6, seed: 1 }));
+    return x.map((it) => Math.max(0, Math.min(10 * it - 3, 1)));
+  })();
+  assert.ok(sent.every((z) => z >= 0.3 && z <= 0.4));
+  const decoder = new Decoder(encoder.finish(), { seed: 7 });
+  assert.deepEqual(decoder.continuous(prior), sent);
+  decoder.finish();
+});

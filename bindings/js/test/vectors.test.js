@@ -39,11 +39,44 @@ function array(line, key, each = 1) {
   });
 }
 
+/** The logarithm of docs/format.md, whose bits are the same in every engine. */
+function ln(x) {
+  let [mantissa, exponent] = [x, 0];
+  for (; mantissa < 1; exponent--) mantissa *= 2;
+  for (; mantissa > Math.SQRT2; exponent++) mantissa /= 2;
+  const t = (mantissa - 1) / (mantissa + 1);
+  const series = [19, 17, 15, 13, 11, 9, 7, 5, 3, 1].reduce((sum, k) => sum * (t * t) + 2 / k, 0);
+  return exponent * Math.LN2 + t * series;
+}
+
+const CDFS = {
+  logistic: (x, middle, scale) => 1 / (1 + Math.exp(-(x - middle) / scale)),
+  uniform(x, middle, half) {
+    const [low, high] = [middle - half, middle + half];
+    return Math.max(0, Math.min(((x - (low + high) / 2) / ((high - low) / 2) + 1) / 2, 1));
+  },
+};
+
+function continuous(line) {
+  const keys = ["q_location", "q_scale", "p_location", "p_scale"];
+  const [qMean, qStd, pMean, pStd] = keys.map((key) => array(line, key));
+  // The encoder that wrote the vectors takes no distributions at all for normal ones.
+  if (!qMean.length) return { qMean, qStd, pMean, pStd };
+  const qCdf = (x) => x.map((it, i) => CDFS[line.q](it, qMean[i], qStd[i]));
+  const logistic = (sign) => (x) => x.map((m, i) => pMean[i] + sign * ln(m / (1 - m)) * pStd[i]);
+  const quantiles = { pQuantile: logistic(1), pUpperQuantile: logistic(-1) };
+  return {
+    ...(line.q === "normal" ? { qMean, qStd } : { qCdf }),
+    ...(line.p === "normal" ? { pMean, pStd } : quantiles),
+  };
+}
+
 /** Runs a line through an encoder or a decoder, and gives the hash of its sample. */
 function run(coder, line) {
   const { word, method } = line;
-  const [q, p, tolerance] = [array(line, "q"), array(line, "p"), optional(line.tolerance, number)];
   const count = Number(line.elements ?? line.rows);
+  if (word === "continuous") return sha256(coder.continuous({ ...continuous(line), count }));
+  const [q, p, tolerance] = [array(line, "q"), array(line, "p"), optional(line.tolerance, number)];
   switch (word) {
     case "gaussian": {
       const keys = ["q_mean", "q_std", "p_mean", "p_std"];

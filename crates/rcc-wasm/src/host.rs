@@ -39,6 +39,11 @@ pub fn give<T: NoUninit>(values: &[T]) {
     unsafe { give_bytes(values.as_ptr().cast(), size_of_val(values)) };
 }
 
+/// Adds the address of a new encoder or decoder as an output.
+pub fn give_handle<T>(coder: T) {
+    give(&[Box::into_raw(Box::new(coder)).expose_provenance()]);
+}
+
 /// Runs one of the caller's functions.
 pub fn apply(number: u32, first: usize, x: &[f64], out: &mut [f64]) -> Result<(), Error> {
     assert_eq!(x.len(), out.len());

@@ -21,7 +21,7 @@ pub(super) const KIND: Kind = Kind {
     ],
     output: Output::Reals,
     run,
-    estimate: Some(estimate),
+    estimate: if super::SENDS { Some(estimate) } else { None },
 };
 
 fn run(step: &Arguments, sample: Sample, job: Job) -> Result<Report, Error> {

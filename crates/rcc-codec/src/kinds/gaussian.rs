@@ -11,7 +11,7 @@ pub(super) const KIND: Kind = Kind {
     arguments: &["q_mean", "q_std", "p_mean", "p_std", "bits", "method"],
     output: Output::Reals,
     run,
-    estimate: Some(estimate),
+    estimate: if super::SENDS { Some(estimate) } else { None },
 };
 
 fn run(step: &Arguments, sample: Sample, job: Job) -> Result<Report, Error> {

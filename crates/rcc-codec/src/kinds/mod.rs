@@ -12,6 +12,11 @@ use rcc_core::v1;
 use crate::arguments::Arguments;
 use crate::{Decoder, Encoder, Error, Output, Sample};
 
+/// Whether this build has each side. The JavaScript package has a module for each, and a linker
+/// cannot tell that a kind's `run` needs only one.
+const SENDS: bool = !cfg!(all(target_family = "wasm", feature = "wasm-decoder-only"));
+const RECEIVES: bool = !cfg!(all(target_family = "wasm", feature = "wasm-encoder-only"));
+
 /// Every kind.
 pub(crate) static KINDS: &[Kind] = &[
     gaussian::KIND,
@@ -63,7 +68,7 @@ impl Job<'_, '_> {
         target: impl FnOnce(&Encoder) -> Result<S::Target, Error>,
     ) -> Result<Report, Error> {
         match &self {
-            Self::Receive(decoder) if decoder.is_v1() => {
+            Self::Receive(decoder) if RECEIVES && decoder.is_v1() => {
                 self.run(v1::Old(step), |_| unreachable!())
             }
             _ => self.run(step, target),
@@ -77,6 +82,8 @@ impl Job<'_, '_> {
         target: impl FnOnce(&Encoder) -> Result<S::Target, Error>,
     ) -> Result<Report, Error> {
         let kl_bits = match self {
+            Self::Validate(_) | Self::Send(_) if !SENDS => unimplemented!(),
+            Self::Receive(_) if !RECEIVES => unimplemented!(),
             Self::Validate(encoder) => step.validate(Some(target(encoder)?), &encoder.runtime)?,
             Self::Send(encoder) => encoder.send(step, target(encoder)?)?,
             Self::Receive(decoder) => decoder.receive(step).map(|()| 0.0)?,

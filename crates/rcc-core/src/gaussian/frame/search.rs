@@ -117,7 +117,7 @@ impl Quantiser {
         }
         // An origin is a state and a parity. Two of them lead to each state.
         let mut origins = Vec::from_iter(0..2 * self.states);
-        origins.sort_by_key(|origin| self.next(origin / 2, origin % 2));
+        origins.sort_unstable_by_key(|&origin| (self.next(origin / 2, origin % 2), origin));
         let origins = origins.as_chunks::<2>().0;
         let mut errors = vec![f64::INFINITY; self.states];
         errors[0] = 0.0;

@@ -158,7 +158,7 @@ impl Scorer {
                 .map(|element| element.sieve(slack))
                 .collect();
             self.sieves.retain(|sieve| sieve.width < 7 << 29);
-            self.sieves.sort_by_key(|sieve| sieve.width);
+            self.sieves.sort_unstable_by_key(|sieve| sieve.width);
             self.sieve_floor = floor;
         }
         self.indices

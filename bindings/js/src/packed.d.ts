@@ -1,3 +1,0 @@
-/** The module, gzipped and in base64. `build.sh` writes it. */
-declare const packed: string;
-export default packed;
