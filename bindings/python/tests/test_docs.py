@@ -20,6 +20,7 @@ import pytest
         "docs/privacy.md",
         "docs/streams.md",
         "docs/tokens.md",
+        "docs/tutorial.md",
     ],
 )
 def test_the_examples_run_in_order(name):
