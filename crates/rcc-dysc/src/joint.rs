@@ -7,6 +7,7 @@
 use rcc_core::memory;
 
 use crate::MAX_INTEGER;
+use crate::envelope::check_digits;
 use crate::error::{Error, Result};
 use crate::law::Law;
 use crate::matrix::{check_size, solve};
@@ -208,7 +209,9 @@ impl Tilt {
             };
             let length = tilt::minimise(0.0, &mut go)?;
             go(length)?;
-            if -slope * length < 0.1 {
+            // Once floats have too few digits for a tilted density, more rounds only take time.
+            let sizes = tilt.thetas.iter().zip(&means).map(|it| (it.0 * it.1).abs());
+            if -slope * length < 0.1 || check_digits(sizes.fold(0.0, f64::max)).is_err() {
                 break;
             }
         }
