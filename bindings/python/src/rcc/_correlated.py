@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._convert import FLOAT64, reals
+from ._convert import FLOAT64, Index, reals
 from ._distributions.forms import Correlated, Doubles, Form, Normal
 from ._steps import MAX_ELEMENTS, Step, allocate, broadcast, contiguous, gaussian, within
 from .errors import ArgumentError, LimitError
@@ -77,7 +77,7 @@ def _step(arrays: dict[str, Doubles], shape: Any) -> Step:
     arguments: dict[str, Any] = {"size": size}
     for key, array in arrays.items():
         if key not in ("q_root", "q_std"):
-            own = (size, size) if key in ("p_root", "q_basis") else (size,)
+            own: Index = (size, size) if key in ("p_root", "q_basis") else (size,)
             if math.prod(array.shape[: -len(own)]) == 1:
                 array, whole = array.reshape(array.shape[-len(own) :]), own
             else:
