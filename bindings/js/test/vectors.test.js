@@ -61,7 +61,7 @@ function continuous(line) {
   const keys = ["q_location", "q_scale", "p_location", "p_scale"];
   const [qMean, qStd, pMean, pStd] = keys.map((key) => array(line, key));
   // The encoder that wrote the vectors takes no distributions at all for normal ones.
-  if (!qMean.length) return { qMean, qStd, pMean, pStd };
+  if (!pMean.length) return { qMean, qStd, pMean, pStd };
   const qCdf = (x) => x.map((it, i) => CDFS[line.q](it, qMean[i], qStd[i]));
   const logistic = (sign) => (x) => x.map((m, i) => pMean[i] + sign * ln(m / (1 - m)) * pStd[i]);
   const quantiles = { pQuantile: logistic(1), pUpperQuantile: logistic(-1) };
