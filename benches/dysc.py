@@ -176,8 +176,8 @@ def set_ups() -> None:
         )
     sizes = rng.uniform(0, 1, 100_000)
     for drawn in [1, 1000, 40_000]:
-        call = partial(dysc.calibrate, drawn * sizes / sizes.sum())
-        print(f"  calibrate {drawn:,} of 100,000 units: {seconds(call):.2f}")
+        spent = seconds(partial(dysc.calibrate, drawn * sizes / sizes.sum()))
+        print(f"  calibrate {drawn:,} of 100,000 units: {spent:.2f}")
     factor = rng.normal(size=(1000, 1000))
     normals = dysc.MultivariateNormal(0, factor @ factor.T)
     call = partial(sample, normals, np.ones(10), 1000, sums=rng.normal(size=(10, 1000)))
