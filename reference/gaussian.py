@@ -32,7 +32,7 @@ class Gaussian:
     ) -> list[float]:
         """Only a continuous step has `digits`, which reads the form 3."""
         start = self.coder.spent()
-        form = self.FORM()
+        form = self.form()
         if form == 3 and digits:
             return digits()
         require(form <= 2, "the form is known", "method")
@@ -43,6 +43,9 @@ class Gaussian:
             else self.budgeted(seed, step, live, form, start)
         )
         return [m + std * next(x) if std else m for m, std in zip(p_mean, p_std, strict=True)]
+
+    def form(self) -> int:
+        return self.FORM()
 
     def budgeted(
         self, seed: int, step: int, live: list[bool], form: int, start: tuple[int, int]

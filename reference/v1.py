@@ -57,13 +57,16 @@ class GaussianV1(Gaussian):
         self.tiles = TilesV1(coder, effort)
         self.IS_ORC = AdaptiveBit(coder, 15, 0)
 
-    def whitened(self, seed: int, step: int, live: list[bool]) -> list[float]:
+    def form(self) -> int:
+        return 0
+
+    def tiled(self, seed: int, step: int, live: list[bool]) -> list[float]:
         if self.IS_ORC():
             x = []
             for number, part in enumerate(runs(live, 32768)):
                 x += orc.read(self.coder, Tile(seed, step, number), len(part))
         else:
-            x = self.tiled(seed, step, [True] * len(live))
+            x = super().tiled(seed, step, [True] * len(live))
         return list(compress(x, live))
 
 

@@ -47,11 +47,11 @@ fn read(decoder: &mut Decoder, kind: usize, size: usize) -> Result<Vec<u64>, Err
         }
         5 => {
             let mut sample = [u32::MAX; 3];
-            let result = decoder.categorical_with(1.0, size, size % 2 == 0, &mut sample);
+            let result = decoder.categorical_with(1.0, size, size.is_multiple_of(2), &mut sample);
             assert!(sample.iter().all(|&x| (x < size as u32) == result.is_ok()));
             result.map(|()| sample.map(u64::from).into())
         }
-        6 if size % 2 == 0 => decoder.checkpoint().map(|()| Vec::new()),
+        6 if size.is_multiple_of(2) => decoder.checkpoint().map(|()| Vec::new()),
         6 => decoder.index().map(|index| vec![index]),
         7 => {
             let mut sample = vec![true; if size == 255 { 131_073 } else { size }];
