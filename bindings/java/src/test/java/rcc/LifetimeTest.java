@@ -43,7 +43,7 @@ public class LifetimeTest {
         var thread = new Thread(task);
         thread.setDaemon(true);
         thread.start();
-        while (Arrays.stream(thread.getStackTrace()).noneMatch(f -> f.getMethodName().equals("writeGaussian"))) {
+        while (Arrays.stream(thread.getStackTrace()).noneMatch(f -> f.getMethodName().equals("writeStep"))) {
             assertFalse(task.isDone());
             Thread.sleep(1);
         }
