@@ -1,6 +1,6 @@
 """Draws docs/figures/steering.svg and stage.svg, which explain steering. Needs Matplotlib.
 
-The paths follow the formulas of docs/steering.md in NumPy, and do not come from the coder.
+The paths follow the formulas of docs/methods/steering.md in NumPy, and do not come from the coder.
 """
 
 from pathlib import Path

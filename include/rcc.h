@@ -392,7 +392,7 @@ typedef struct rcc_options rcc_options;
 typedef struct rcc_reader rcc_reader;
 
 /**
- * A step of any kind: the kind's name, and its arguments by theirs. docs/c.md lists them. A decoder
+ * A step of any kind: the kind's name, and its arguments by theirs. docs/languages/c.md lists them. A decoder
  * reads only the prior's. A step may be used again and again, and threads may share it while none
  * sets it.
  *

@@ -1,4 +1,4 @@
-"""format-bernoulli.md."""
+"""docs/format/bernoulli.md."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce

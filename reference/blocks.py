@@ -1,4 +1,4 @@
-"""format-tile.md, "Blocks"."""
+"""docs/format/tile.md, "Blocks"."""
 
 from math import floor
 

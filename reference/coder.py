@@ -1,4 +1,4 @@
-"""The range decoder: format-entropy.md, from "The coder" to "Elias gamma and delta"."""
+"""The range decoder: docs/format/entropy.md, from "The coder" to "Elias gamma and delta"."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""format-trellis.md, "Codes" and "Codewords"."""
+"""docs/format/trellis.md, "Codes" and "Codewords"."""
 
 from array import array
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""format-continuous.md."""
+"""docs/format/continuous.md."""
 
 from collections.abc import Callable
 from typing import NamedTuple

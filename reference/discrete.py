@@ -1,4 +1,4 @@
-"""format-discrete.md."""
+"""docs/format/discrete.md."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""format-exact.md."""
+"""docs/format/exact.md."""
 
 from collections.abc import Iterable
 from math import floor, frexp, pi, sqrt

@@ -1,4 +1,4 @@
-"""format.md, "Gaussian steps"."""
+"""docs/format/message.md, "Gaussian steps"."""
 
 from collections.abc import Callable, Sequence
 

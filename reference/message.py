@@ -1,4 +1,4 @@
-"""format.md, "Envelope", and what each kind of step adds to the check."""
+"""docs/format/message.md, "Envelope", and what each kind of step adds to the check."""
 
 import struct
 from binascii import crc_hqx

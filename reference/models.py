@@ -1,4 +1,4 @@
-"""The models: format-entropy.md, from "Adaptive models" to "Bell"."""
+"""The models: docs/format/entropy.md, from "Adaptive models" to "Bell"."""
 
 from bisect import bisect_right
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""format-orc.md."""
+"""docs/format/orc.md."""
 
 from functools import cache
 from math import frexp, ldexp

@@ -1,4 +1,7 @@
-"""format.md, "Portable functions". Python's floats are doubles, and it never fuses operations."""
+"""docs/format/message.md, "Portable functions".
+
+Python's floats are doubles, and it never fuses operations.
+"""
 
 from array import array
 from collections.abc import Iterable

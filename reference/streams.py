@@ -1,4 +1,4 @@
-"""format.md, "Shared randomness"."""
+"""docs/format/message.md, "Shared randomness"."""
 
 import struct
 from collections.abc import Sequence

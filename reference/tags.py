@@ -1,4 +1,4 @@
-"""format-check.md, up to "Cut messages"."""
+"""docs/format/check.md, up to "Cut messages"."""
 
 from collections.abc import Iterable, Sequence
 from functools import reduce

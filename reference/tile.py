@@ -1,4 +1,4 @@
-"""format-tile.md, up to "Dithered values"."""
+"""docs/format/tile.md, up to "Dithered values"."""
 
 from math import ldexp
 

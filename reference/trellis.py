@@ -1,4 +1,4 @@
-"""format-trellis.md, "Models" and "The stages"."""
+"""docs/format/trellis.md, "Models" and "The stages"."""
 
 from math import floor, sqrt
 

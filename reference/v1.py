@@ -1,4 +1,4 @@
-"""format-v1.md: each class overrides what differs from later versions."""
+"""docs/format/v1.md: each class overrides what differs from later versions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

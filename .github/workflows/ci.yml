@@ -54,8 +54,8 @@ jobs:
         run: |
           source .ci/common.sh
           bindings/java/build.sh
-          listing java docs/java.md >target/Example.java
-          java -cp target/java/rcc.jar target/Example.java | tr -d '\r' | diff <(listing text docs/java.md) -
+          listing java docs/languages/java.md >target/Example.java
+          java -cp target/java/rcc.jar target/Example.java | tr -d '\r' | diff <(listing text docs/languages/java.md) -
       - name: Run a C++ example, found by CMake
         if: runner.os == 'macOS'
         run: |

@@ -1,4 +1,4 @@
-"""Prints the comparison of docs/diffusion-codec.md.
+"""Prints the comparison of docs/examples/diffusion-codec.md.
 
 python benches/diffusion PICTURES KEPT takes a folder of PNGs, whose sides are multiples of 8, and
 a folder that keeps the runs, so that only missing ones are made.

@@ -39,7 +39,7 @@ function array(line, key, each = 1) {
   });
 }
 
-/** The logarithm of docs/format.md, whose bits are the same in every engine. */
+/** The logarithm of docs/format/message.md, whose bits are the same in every engine. */
 function ln(x) {
   let [mantissa, exponent] = [x, 0];
   for (; mantissa < 1; exponent--) mantissa *= 2;

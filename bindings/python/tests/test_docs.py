@@ -16,7 +16,7 @@ import pytest
         "docs/diffusion.md",
         "docs/distributions.md",
         "docs/dysc.md",
-        "docs/exact.md",
+        "docs/methods/exact.md",
         "docs/privacy.md",
         "docs/streams.md",
         "docs/tokens.md",

@@ -1,4 +1,4 @@
-//! The `rcc-cli` command. `docs/cli.md` is its manual.
+//! The `rcc-cli` command. `docs/languages/cli.md` is its manual.
 
 mod arrays;
 mod coding;

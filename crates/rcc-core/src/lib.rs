@@ -2,7 +2,8 @@
 //!
 //! A method has three parts. Its *search* turns a target into a code; only encoders run it, and it
 //! may be tuned freely. Its *code* is a few integers and their wire form. Its *rebuild* turns the
-//! code into the sample. The format fixes the last two. `docs/architecture.md` orders the modules.
+//! code into the sample. The format fixes the last two.
+//! `docs/contributing/architecture.md` orders the modules.
 
 // Without a vector tier, nothing calls the generic kernels.
 #![cfg_attr(

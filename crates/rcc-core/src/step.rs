@@ -88,7 +88,8 @@ impl Clone for Models {
     }
 }
 
-/// The kinds of step, with their numbers in the format. `docs/format.md` has the rule for adding one.
+/// The kinds of step, with their numbers in the format.
+/// `docs/format/message.md` has the rule for adding one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Real numbers.

@@ -1,7 +1,7 @@
 //! Integers to bytes, and back: a range coder and models for it.
 //!
 //! Everything is integer arithmetic, so every machine writes and reads the same bytes.
-//! `docs/format-entropy.md` specifies them; a change to them is a breaking change.
+//! `docs/format/entropy.md` specifies them; a change to them is a breaking change.
 //!
 //! The decoder must use the encoder's models, in the same order and the same starting state.
 //!

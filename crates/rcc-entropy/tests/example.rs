@@ -1,4 +1,4 @@
-//! The example in `docs/format-entropy.md`. If this fails, the format has changed.
+//! The example in `docs/format/entropy.md`. If this fails, the format has changed.
 
 use rcc_entropy::*;
 
@@ -25,7 +25,7 @@ fn the_example_has_its_documented_bytes() {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    let spec = include_str!("../../../docs/format-entropy.md");
+    let spec = include_str!("../../../docs/format/entropy.md");
     assert!(
         spec.contains(&format!("`{hex}`")),
         "the example is now {hex}"

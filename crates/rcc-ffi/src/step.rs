@@ -9,7 +9,7 @@ use crate::array::Sample;
 use crate::boundary::*;
 use crate::{rcc_array, rcc_decoder, rcc_encoder, rcc_error, rcc_options, rcc_status};
 
-/// A step of any kind: the kind's name, and its arguments by theirs. docs/c.md lists them. A decoder
+/// A step of any kind: the kind's name, and its arguments by theirs. docs/languages/c.md lists them. A decoder
 /// reads only the prior's. A step may be used again and again, and threads may share it while none
 /// sets it.
 ///

@@ -5,7 +5,7 @@
 //! probability. A list of flips makes up for what steering cannot reach. Where steering does not
 //! pay, the bits are a shared draw from the prior, and the flips do all the work. A lookup
 //! settles the bits that a slightly changed prior would turn.
-//! `docs/methods.md` has the derivation.
+//! `docs/methods/bits.md` has the derivation.
 
 mod code;
 mod divergence;

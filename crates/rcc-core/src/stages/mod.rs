@@ -5,7 +5,7 @@
 //! A stage is a codeword of a convolutional code, under a shared random rotation. An *aimed* stage
 //! draws how far its sample lies along the mean, and finds a codeword at just that distance. A *best*
 //! stage takes the best codeword of a length that is cheap to state, and the next stage makes up for
-//! the difference. `docs/methods.md` has the derivation.
+//! the difference. `docs/methods/steering.md` has the derivation.
 //!
 //! | To | Use |
 //! | --- | --- |

@@ -6,7 +6,7 @@
 //!
 //! Along u it is to lie at the piece's *aim*, a normal draw. An *open* piece leaves what it misses
 //! to the next stage. The pieces of the last stage are *closed*: a few more shared vectors, chosen by
-//! rejection, make up for the miss. `docs/exact-proof.md` has the proof.
+//! rejection, make up for the miss. `docs/methods/exact-proof.md` has the proof.
 
 mod book;
 mod code;

@@ -1,4 +1,4 @@
-//! The fields of an `orc` tile, as `docs/format-orc.md` specifies them.
+//! The fields of an `orc` tile, as `docs/format/orc.md` specifies them.
 
 use std::ops::RangeInclusive;
 

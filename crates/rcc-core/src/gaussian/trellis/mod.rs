@@ -2,7 +2,7 @@
 //!
 //! The sample is a sum of [stages](crate::stages). The encoder chooses each one's mean to carry the sum
 //! towards the shift and to pull it back from where earlier noise has left it, just so hard that it
-//! ends with the target's variance. `docs/methods.md` has the derivation.
+//! ends with the target's variance. `docs/methods/steering.md` has the derivation.
 
 mod plan;
 mod pull;
