@@ -180,8 +180,8 @@ def set_ups() -> None:
         print(f"  calibrate {drawn:,} of 100,000 units: {spent:.2f}")
     factor = rng.normal(size=(1000, 1000))
     normals = dysc.MultivariateNormal(0, factor @ factor.T)
-    call = partial(sample, normals, np.ones(10), 1000, sums=rng.normal(size=(10, 1000)))
-    print(f"  1,000 correlated normals under 10 sums, with 1,000 draws: {seconds(call):.2f}")
+    draw = partial(sample, normals, np.ones(10), 1000, sums=rng.normal(size=(10, 1000)))
+    print(f"  1,000 correlated normals under 10 sums, with 1,000 draws: {seconds(draw):.2f}")
 
 
 def main() -> None:
