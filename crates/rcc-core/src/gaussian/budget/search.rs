@@ -19,7 +19,7 @@ const PICKED_ELEMENTS: usize = 1000;
 const WIDE: f64 = 1.1;
 /// How many estimates and how many real tiles one search for a size may take.
 const ESTIMATES: usize = 8;
-const TRIES: usize = 4;
+const TRIES: [(Finish, usize); 2] = [(Finish::Lossy, 8), (Finish::Faithful, 4)];
 /// Tiles that spend less than this part of their budget are searched for again.
 const WELL_SPENT: f64 = 0.9;
 
@@ -188,8 +188,8 @@ impl Search<'_> {
             self.trials.bits as f64,
             None::<((f64, f64), Trial, Nearness)>,
         );
-        for finish in [Finish::Lossy, Finish::Lossy, Finish::Faithful] {
-            homing.run(aim, tolerance, TRIES, |kl_bits| {
+        for (finish, tries) in TRIES {
+            homing.run(aim, tolerance, tries, |kl_bits| {
                 let trial = Trial {
                     finish,
                     ..self.tiles(base, kl_bits)

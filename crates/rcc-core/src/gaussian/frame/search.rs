@@ -17,8 +17,9 @@ impl Frame {
         let scales = energy(target.scale);
 
         let variance = bulk_variance(target.shift, scales);
+        // A frame saves the stages that would steer the variance too, so it pays from a few nats.
         let saved_nats = count * (variance - 1.0 - libm::log(variance)) / 2.0;
-        let rescaled = Self::uncentred(variance).filter(|_| saved_nats > 10.0);
+        let rescaled = Self::uncentred(variance).filter(|_| saved_nats > 4.0);
 
         // The scales take a tenth of the variance. Where rounding would take under three bits,
         // it has nothing to win.
