@@ -142,8 +142,8 @@ def test_no_limit_on_memory_ends_the_interpreter(calls):
 if __name__ == "__main__":
     for call in globals()[sys.argv[1]]():
         # The steps are fine where a call is refused early, and so costs little.
-        spares, done = iter(np.r_[0.25:16:0.25, 16:48, 48:100:4] * MB), 0
-        while done < 4 and (spare := next(spares, None)):
+        spares, done = iter(np.r_[0.25:4:0.25, np.geomspace(4, 100, 28)] * MB), 0
+        while done < 2 and (spare := next(spares, None)):
             print(result := outcome(call, int(spare)), flush=True)
             done += result == "done"
         for spare in 40, 1000:

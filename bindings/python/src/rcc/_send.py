@@ -15,7 +15,7 @@ from ._correlated import correlated
 from ._distributions.forms import Bits, Continuous, Correlated, Form, Function, Normal, Symbols
 from ._like import converter
 from ._steps import BOOL, Step, by_element, by_row
-from .errors import ArgumentError
+from .errors import ArgumentError, LimitError
 
 _NOUNS = {Bits: "a Bernoulli", Symbols: "a categorical"}
 # Longer rows are seldom near their prior, and steering them is slow.
@@ -36,6 +36,13 @@ def exchange(coder: Coder, shape: Any, like: Any, method: str | None = None, **g
 def step_of(shape: Any, like: Any, method: str | None, **given: Any) -> Step:
     """The shortest step of the prior `p`, and of the target `q` if that is given with the encoder's
     `method`."""
+    try:
+        return _choose(shape, like, method, given)
+    except MemoryError as error:
+        raise LimitError("there is no memory to read the distributions") from error
+
+
+def _choose(shape: Any, like: Any, method: str | None, given: dict[str, Any]) -> Step:
     forms = {name: _distributions.read(value, name) for name, value in given.items()}
     q_noun, p_noun = (_NOUNS.get(type(forms.get(name, forms["p"])), "continuous") for name in "qp")
     if q_noun != p_noun:
