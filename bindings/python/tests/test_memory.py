@@ -61,7 +61,7 @@ def budget():
 
 
 def bernoulli():
-    q = np.random.default_rng(0).uniform(0.45, 0.55, 300_000)
+    q = np.random.default_rng(0).uniform(0.3, 0.7, 300_000)
     yield from both_ways(lambda e: e.bernoulli(q, 0.5), lambda d: d.bernoulli(0.5, shape=q.shape))
 
 
@@ -133,8 +133,17 @@ def outcome(call, spare):
 )
 def test_no_limit_on_memory_ends_the_interpreter(calls):
     # glibc then keeps no large reserves, so that what is spare is as stated.
-    environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "131072", "MALLOC_ARENA_MAX": "1"}
-    command = sys.executable, __file__, calls.__name__
+    check(calls, {"MALLOC_MMAP_THRESHOLD_": "131072", "MALLOC_ARENA_MAX": "1"})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("calls", [small_items, bernoulli, steered])
+def test_nor_with_the_usual_reserves(calls):
+    check(calls, {})
+
+
+def check(calls, settings):
+    command, environment = (sys.executable, __file__, calls.__name__), os.environ | settings
     sweep = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
     assert set(sweep.stdout.splitlines()) == {"done", "refused"}, sweep.stderr
 
@@ -142,8 +151,8 @@ def test_no_limit_on_memory_ends_the_interpreter(calls):
 if __name__ == "__main__":
     for call in globals()[sys.argv[1]]():
         # The steps are fine where a call is refused early, and so costs little.
-        spares, done = iter(np.r_[0.25:4:0.25, np.geomspace(4, 100, 28)] * MB), 0
-        while done < 2 and (spare := next(spares, None)):
+        spares, done = iter(np.r_[0.25:10:0.25, np.geomspace(10, 100, 18)] * MB), 0
+        while (spare := next(spares, None)) and (done < 2 or spare < 10 * MB):
             print(result := outcome(call, int(spare)), flush=True)
             done += result == "done"
         for spare in 40, 1000:

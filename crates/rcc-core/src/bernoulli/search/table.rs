@@ -56,8 +56,11 @@ impl Table {
         // None is 0, where the rate would be 0 / 0.
         let boosts: [f64; BOOSTS] = from_fn(|i| (i as f64 - 0.5) * 0.25);
         let shares = shares(stages);
-        let excesses =
-            Vec::from_iter(boosts.map(|boost| excess(&shares, Boost::new(boost as f32))));
+        // As an array they would grow the stack, which cannot fail with an error.
+        let excesses = boosts
+            .iter()
+            .map(|&boost| excess(&shares, Boost::new(boost as f32)));
+        let excesses = Vec::from_iter(excesses);
         let row = |index: usize| {
             let gains: [f64; BOOSTS] = from_fn(|i| gain(point(index), excesses[i][index]));
             let rates: [f64; BOOSTS] = from_fn(|i| boosts[i] / gains[i]);
