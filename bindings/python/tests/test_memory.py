@@ -149,11 +149,9 @@ def check(calls, settings):
 
 
 if __name__ == "__main__":
-    for call in globals()[sys.argv[1]]():
-        # The steps are fine where a call is refused early, and so costs little.
-        spares, done = iter(np.r_[0.25:10:0.25, np.geomspace(10, 100, 18)] * MB), 0
-        while (spare := next(spares, None)) and (done < 2 or spare < 10 * MB):
-            print(result := outcome(call, int(spare)), flush=True)
-            done += result == "done"
-        for spare in 40, 1000:
-            print(outcome(call, spare * MB), flush=True)
+    calls = globals()[sys.argv[1]]
+    # The large calls take long to be refused, so they get fewer limits.
+    small = [2] if calls in (gaussian, batch, categorical) else np.arange(0.25, 10, 0.25)
+    for call in calls():
+        for spare in (*small, 10, *range(18, 51, 4), 66, 100, 1000):
+            print(outcome(call, int(spare * MB)), flush=True)

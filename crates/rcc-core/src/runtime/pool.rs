@@ -7,6 +7,8 @@ use crate::memory;
 
 /// Twice the stack of a thread.
 const THREAD_BYTES: usize = 4 << 20;
+/// More than glibc keeps free in the caller's heap, which a new thread cannot use.
+const BEYOND_RESERVES: usize = 64 << 20;
 
 /// Worker threads, and the process that has them. A child of `fork` inherits the pool without its
 /// threads, and would wait for them for ever.
@@ -19,7 +21,7 @@ pub(super) struct Pool {
 impl Pool {
     pub fn start(threads: usize) -> Option<Self> {
         // A thread that gets its stack but not its thread-local data aborts the process.
-        memory::check(threads * THREAD_BYTES).ok()?;
+        memory::check(BEYOND_RESERVES + threads * THREAD_BYTES).ok()?;
         let workers = ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
         Some(Self {
             workers: Some(workers),
