@@ -5,11 +5,14 @@ thread of its own, while the main thread waits where it can be interrupted. No t
 call, which keeps fork() safe.
 """
 
+import mmap
 import threading
 from collections.abc import Callable
 
 # A signal does not end a wait on every platform, or if another thread receives it.
 _POLL_SECONDS = 0.05
+# A new thread cannot use what the main thread's heap has free, so it needs room of its own.
+_THREAD_BYTES = 16 << 20
 
 
 def interruptible(work: Callable[[], None], cancel: Callable[[], None]) -> None:
@@ -32,8 +35,9 @@ def interruptible(work: Callable[[], None], cancel: Callable[[], None]) -> None:
     thread = threading.Thread(target=run, name="rcc", daemon=True)
     try:
         try:
+            mmap.mmap(-1, _THREAD_BYTES).close()
             thread.start()
-        except RuntimeError:
+        except (OSError, RuntimeError):
             # The system has no thread to give, or the interpreter is shutting down.
             run()
         while not done.wait(_POLL_SECONDS):
