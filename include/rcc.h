@@ -41,7 +41,7 @@
 /**
  * The header's minor version.
  */
-#define RCC_VERSION_MINOR 1
+#define RCC_VERSION_MINOR 2
 
 /**
  * The header's patch version.

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(layers LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 17)
 
-find_package(rcc 0.1 REQUIRED)
+find_package(rcc 0.2 REQUIRED)
 
 add_executable(layers layers.cpp)
 target_link_libraries(layers PRIVATE rcc::rcc)

@@ -41,7 +41,7 @@ pub use steps::*;
 /// The header's major version, which is also the number in the soname.
 pub const RCC_VERSION_MAJOR: u32 = 0;
 /// The header's minor version.
-pub const RCC_VERSION_MINOR: u32 = 1;
+pub const RCC_VERSION_MINOR: u32 = 2;
 /// The header's patch version.
 pub const RCC_VERSION_PATCH: u32 = 0;
 /// The most elements of one Gaussian step.
