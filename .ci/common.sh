@@ -44,6 +44,9 @@ need_rust() {
     [ ! -d "$rust" ] || export "CARGO_TARGET_$(rustc --print host-tuple | tr a-z- A-Z_)_LINKER=cc"
 }
 
+# The one version of all packages.
+version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+
 # What the checks of C, Python and Java need. With one command for all three, Cargo builds it once.
 build_release() { cargo build -q --release --locked -p rcc-ffi -p rcc-jni -p rcc-interop; }
 

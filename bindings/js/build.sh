@@ -20,7 +20,7 @@ export CARGO_ENCODED_RUSTFLAGS npm_config_update_notifier=false
 dist=bindings/js/dist
 rm -rf $dist
 mkdir $dist
-cp LICENSE-APACHE LICENSE-MIT $dist
+cp LICENSE-* $dist
 for side in decoder encoder; do
     cargo build -q --locked --profile wasm --target $wasm -p rcc-wasm --features $side
     cp "$target/$wasm/wasm/rcc_wasm.wasm" $dist/$side.wasm

@@ -14,7 +14,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LIBRARY = {"darwin": "librcc.dylib", "win32": "rcc.dll"}.get(sys.platform, "librcc.so")
-LICENCES = "LICENSE-APACHE", "LICENSE-MIT"
+LICENCES = "LICENSE-APACHE", "LICENSE-MIT", "LICENSE-THIRD-PARTY"
 # Cargo reads the manifest of every member, even to build one.
 WORKSPACE = "Cargo.toml Cargo.lock benches crates include tests/interop vectors".split()
 

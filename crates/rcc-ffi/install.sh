@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the C library, and installs it with its headers, pkg-config files and CMake package.
+# Builds the C library, and installs it with its headers, pkg-config files, CMake package
+# and licences.
 #
 #     crates/rcc-ffi/install.sh PREFIX [FOLDER]
 #
@@ -23,8 +24,9 @@ case $(uname) in
     *) link=librcc.so soname=librcc.so.$major file=librcc.so.$version search= ;;
 esac
 
-install -d "$prefix"/{include,lib/pkgconfig,lib/cmake/rcc}
+install -d "$prefix"/{include,lib/pkgconfig,lib/cmake/rcc,share/doc/rcc}
 install -m 644 "$here"/include/rcc.{h,hpp} "$prefix/include"
+install -m 644 "$here"/LICENSE-* "$prefix/share/doc/rcc"
 install -m 755 "$built/$link" "$prefix/lib/$file"
 ln -sf "$file" "$prefix/lib/$soname"
 ln -sf "$soname" "$prefix/lib/$link"
