@@ -61,3 +61,20 @@ fn passes<T: Copy, const RADIX: usize>(
     }
     RADIX
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fused_passes_give_the_bits_of_the_reference() {
+        let butterfly = &|a: f32, b| (a + b, a - b);
+        for size in (0..=15).map(|power| 1 << power) {
+            let mut expected: Vec<f32> = (1..=size).map(|i| (i as f32).sin()).collect();
+            let mut items = expected.clone();
+            transform(&mut expected, butterfly);
+            fused(&mut items, 1, butterfly);
+            assert!(items == expected, "{size}");
+        }
+    }
+}

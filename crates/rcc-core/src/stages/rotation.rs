@@ -71,7 +71,7 @@ fn flip(signs: &[u64], lines: &mut [Line]) {
 
 fn round(signs: &[u64], lines: &mut [Line]) {
     flip(signs, lines);
-    hadamard::transform(cast_slice_mut(lines), &|a: f32, b| (a + b, a - b));
+    hadamard::fused(cast_slice_mut(lines), 1, &|a: f32, b| (a + b, a - b));
 }
 
 #[inline(always)]

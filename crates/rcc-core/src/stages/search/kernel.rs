@@ -56,7 +56,7 @@ impl Kernel for Reference {
     }
 
     fn transform(self, bins: &mut [Row]) {
-        hadamard::transform(Row::values_mut(bins), &|a, b| {
+        hadamard::fused(Row::values_mut(bins), 1, &|a, b| {
             (a.wrapping_add(b), a.wrapping_sub(b))
         });
     }
