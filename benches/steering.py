@@ -51,7 +51,7 @@ def steering() -> Figure:
         walk.plot(1 - REST, x[:, 1:25], color=colour, alpha=0.3, lw=0.8)
         walk.plot(1 - REST, x[:, 0], ".-", color=colour, label="One seed, stage by stage")
         walk.plot([0, 1], [0, shift], "k--", lw=1, label="The straight path to the mean")
-        walk.set(title=title, xlabel="Share of the prior's variance spent", xlim=(0, 1))
+        walk.set(title=title, xlabel="From the first stage to the last", xlim=(0, 1))
         walk.legend(loc="lower left", frameon=False)
         counts, edges = np.histogram(x[-1], z[::5], density=True)
         end.stairs(counts, edges, orientation="horizontal", fill=True, color=colour, alpha=0.5)
