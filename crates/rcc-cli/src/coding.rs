@@ -89,7 +89,9 @@ impl Coding {
 
     pub fn decode(&self, message: &[u8], input: &Gaussians, any_prior: bool) -> Result<Decoded> {
         let explain = |error| match error {
-            Error::Unchecked => anyhow!("the message carries no check: decode it with --no-check"),
+            Error::Unchecked => anyhow!(
+                "the message carries no check, or is damaged; if it was written without one, pass --no-check"
+            ),
             Error::WrongSteps | Error::Corrupt(_) => {
                 anyhow!(
                     "{error} (the sample was taken to have shape {}: see --shape)",

@@ -58,24 +58,26 @@ fn report_faithfulness(input: &Gaussians, sample: &[f64], report: &mut Report) {
         (
             "error",
             "error",
+            "deviations from the target's mean",
             (squares / count).sqrt(),
             (0.5 / count).sqrt(),
         ),
         (
             "shift kept",
             "shift_kept",
+            "of the way to that mean",
             1.0 + along / shifts,
             along_variance.sqrt() / shifts,
         ),
     ];
-    for (label, key, value, spread) in figures {
+    for (label, key, unit, value, spread) in figures {
         // With no elements or no shift a figure is NaN, which is null in JSON.
         report.object[key] = value.into();
         report.object[format!("{key}_spread")] = spread.into();
         if !value.is_nan() {
             report.lines.push((
                 label,
-                format!("{value:.4}; a true sample gives 1 ± {spread:.4}"),
+                format!("{value:.4} {unit}; a true sample gives 1 ± {spread:.4}"),
             ));
         }
     }

@@ -163,7 +163,8 @@ def _advice(shape: Shape) -> Iterator[None]:
     except StepsError as error:
         if shape is not None:
             raise
-        raise StepsError(f"{error}; pass shape= if the prior lacks the sample's shape") from None
+        advice = "the sample was taken to have the prior's shape: pass shape= if it has another"
+        raise StepsError(f"{advice}. Or else {error}") from None
 
 
 def decode(

@@ -54,16 +54,17 @@ pub enum Error {
     #[error("not an rcc message, or one of a newer format (it claims version {0})")]
     UnknownVersion(u8),
     /// The decoder requires a check, and the message was written without one.
-    #[error("the message carries no check; turn the check off to decode it")]
+    #[error(
+        "the message carries no check, or is damaged; if it was written without one, turn the check off"
+    )]
     Unchecked,
     /// The message does not match its check.
     #[error("the check fails: the seed is wrong, or the message is cut or corrupt")]
     CheckFailed,
     /// The message is intact, but was not read as it was written.
     #[error(
-        "the steps are not those that were encoded: more or fewer were read than were written, or their \
-         element counts differ, or a prior of symbols or bits is not the encoder's; for one that drifts, \
-         the encoder needs a larger tolerance"
+        "the steps are not those that were encoded: read the same steps and checkpoints, in the same \
+         order and sizes (for symbols or bits, the prior must also be within the encoder's tolerance)"
     )]
     WrongSteps,
     /// The message is intact, but gave another sample than the encoder's.
