@@ -47,6 +47,20 @@ def test_a_normal_goes_by_digits_where_no_stand_in_fits():
     check(*round_trip(q, own), q, p)
 
 
+def test_a_stand_in_rests_on_the_prior_and_not_on_how_it_is_given():
+    def bumps(weight):
+        parts = stats.Normal(mu=-3, sigma=0.1), stats.Normal(sigma=0.3)
+        return stats.Mixture(parts, weights=[weight, 1 - weight])
+
+    for priors, error in [
+        ((stats.norm(0, 2), 2 * stats.Normal()), 1e-12),
+        ((bumps(0.05), bumps(float(np.float32(0.05)))), 1e-5),
+    ]:
+        for ours, theirs in priors, priors[::-1]:
+            sent = rcc.encode(stats.norm(LOC[:50], 1e-5), ours, seed=7, method="dither")
+            assert rcc.decode(sent.data, theirs, 7, 50) == pytest.approx(sent.sample, abs=error)
+
+
 def test_normals_and_bits_go_by_their_own_steps():
     encoder, q = rcc.Encoder(7), special.expit(LOC)
     z, mask = encoder.gaussian(LOC, SCALE, 0.5, 2.0), encoder.bernoulli(q, 0.4)

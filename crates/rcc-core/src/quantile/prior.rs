@@ -108,7 +108,11 @@ pub(super) fn with_normals(
     }
 }
 
-/// The means and deviations of the normals that have the prior's 5% and 95% quantiles. For most
+/// A normal's mass beyond 1.645 deviations. So a normal prior is its own stand-in, however it is given.
+/// A round mass could be the weight of a mixture's first bump, where rounding decides the quantile.
+const TAIL: f64 = 0.049984905539121376;
+
+/// The means and deviations of the normals that have the prior's quantiles near 5% and 95%. For most
 /// priors of one bump, these are near its own.
 pub(super) fn stand_in(lower: Function, elements: usize) -> Result<[Vec<f64>; 2], Error> {
     let quantiles = |mass: f64| {
@@ -121,11 +125,11 @@ pub(super) fn stand_in(lower: Function, elements: usize) -> Result<[Vec<f64>; 2]
         )
         .map(|()| values)
     };
-    let (mut means, mut stds) = (quantiles(0.05)?, quantiles(0.95)?);
+    let (mut means, mut stds) = (quantiles(TAIL)?, quantiles(1.0 - TAIL)?);
     for (i, (mean, std)) in means.iter_mut().zip(&mut stds).enumerate() {
         let (low, high) = (*mean, *std);
         if low > high {
-            let fault = format_args!("must rise, but is {low:?} at 0.05 and {high:?} at 0.95");
+            let fault = format_args!("must rise, but is {low:?} at 5% and {high:?} at 95%");
             return Err(refusal(QUANTILE, i, fault));
         }
         (*mean, *std) = (low / 2.0 + high / 2.0, (high - low) / 3.29);
