@@ -9,10 +9,16 @@ pub fn decodes(vector: &Vector, threads: usize) {
     assert_eq!(samples, Ok(Sample::recorded(vector)), "{}", vector.name());
 }
 
-/// It does so too if each byte comes only once the decoder has asked for it.
-pub fn decodes_byte_by_byte(vector: &Vector) {
-    let samples = coding::decode_fed(vector);
-    assert_eq!(samples, Ok(Sample::recorded(vector)), "{}", vector.name());
+/// It does so too if its bytes come only once the decoder has asked for them. A vector of `cuts.txt`
+/// also tells when each answer comes, and may end in an error.
+pub fn decodes_when_fed(vector: &Vector) {
+    let (fed, name) = (coding::decode_fed(vector), vector.name());
+    assert_eq!(fed.samples, Sample::recorded(vector), "{name}");
+    assert_eq!(reason(fed.result), vector.head.get("reason"), "{name}");
+    if let Some(expected) = vector.head.get("needs") {
+        let needs: Vec<_> = fed.needs.iter().map(usize::to_string).collect();
+        assert_eq!(needs.join(","), expected, "{name}");
+    }
 }
 
 /// The promise that holds within a release: the encoder writes the same bytes on every machine.
@@ -33,17 +39,24 @@ pub fn encodes(vector: &Vector, pins: &str, threads: usize) {
 
 /// The message is refused for what it holds, and not for a slip in the vector's arguments.
 pub fn is_refused(vector: &Vector, threads: usize) {
+    let given = reason(coding::decode(vector, vector.message(), threads));
+    let expected: String = vector.head.value("reason");
+    assert_eq!(given, Some(&*expected), "{}", vector.name());
+}
+
+/// The word that the vectors have for an error.
+fn reason<T>(result: Result<T, rcc_codec::Error>) -> Option<&'static str> {
     use rcc_codec::Error::*;
-    let reason = match coding::decode(vector, vector.message(), threads) {
-        Err(Corrupt(_)) => "corrupt",
-        Err(UnknownVersion(_)) => "version",
-        Err(UnknownMethod) => "method",
-        Err(Unchecked) => "unchecked",
-        Err(CheckFailed) => "check",
-        Err(WrongSteps | WrongSample) => "steps",
-        other => panic!("{} gives {other:?}", vector.name()),
-    };
-    assert_eq!(Some(reason), vector.head.get("reason"), "{}", vector.name());
+    result.err().map(|error| match error {
+        Corrupt(_) => "corrupt",
+        UnknownVersion(_) => "version",
+        UnknownMethod => "method",
+        Unchecked => "unchecked",
+        CheckFailed => "check",
+        WrongSteps | WrongSample => "steps",
+        Ended => "ended",
+        _ => "no fault of the message",
+    })
 }
 
 /// Every single-bit flip and every truncation is refused. Returns how many there were.

@@ -35,7 +35,8 @@ impl Sample {
             sha256: step.value("sha256"),
             first: step.value("first"),
         };
-        vector.steps.iter().map(sample).collect()
+        let decodes = |step: &&Line| step.get("sha256").is_some();
+        (vector.steps.iter().take_while(decodes).map(sample)).collect()
     }
 }
 
@@ -95,9 +96,11 @@ fn correlated(
     run: impl FnOnce(&rcc_codec::Step, &mut [f64]) -> Result<(), Error>,
 ) -> Result<Sample, Error> {
     let keys = ["p_mean", "p_root", "q_mean", "q_basis", "q_scale"];
-    let arrays = keys.map(|key| Array::new(line, key));
+    let arrays: Vec<_> = (keys.into_iter().filter(|key| line.get(key).is_some()))
+        .map(|key| (key, Array::new(line, key)))
+        .collect();
     let mut step = rcc_codec::Step::new("correlated")?.with("size", line.value::<f64>("size"))?;
-    for (key, array) in keys.iter().zip(&arrays) {
+    for (key, array) in &arrays {
         step = step.with(key, array)?;
     }
     let mut sample = vec![0.0; line.value("elements")];
@@ -112,6 +115,7 @@ fn options(vector: &Vector, threads: usize) -> Options {
     Options::default()
         .with_threads(threads)
         .with_check(vector.is_checked())
+        .with_any_prior(vector.head.get("any_prior") == Some("on"))
 }
 
 /// The samples that `message` gives with the seed and the steps of `vector`.
@@ -123,24 +127,46 @@ pub fn decode(vector: &Vector, message: &[u8], threads: usize) -> Result<Vec<Sam
     Ok(samples)
 }
 
-/// The samples that a decoder gives if it is fed a byte whenever it has ended.
-pub fn decode_fed(vector: &Vector) -> Result<Vec<Sample>, Error> {
-    let mut options = options(vector, 1);
-    options.partial = true;
-    let mut decoder = Decoder::new(Vec::new(), vector.head.value("seed"), options)?;
-    let (mut bytes, mut samples) = (vector.message().chunks(1), Vec::new());
-    loop {
-        let result = match vector.steps.get(samples.len()) {
+/// What a decoder gives if it is fed a piece of the message whenever it has ended.
+pub struct Fed {
+    pub samples: Vec<Sample>,
+    /// How many bytes it had when each call gave its last answer.
+    pub needs: Vec<usize>,
+    /// That of `finish`, or of the first call that failed.
+    pub result: Result<(), Error>,
+}
+
+pub fn decode_fed(vector: &Vector) -> Fed {
+    let options = options(vector, 1).with_partial(true);
+    let mut decoder = Decoder::new(Vec::new(), vector.head.value("seed"), options).unwrap();
+    let piece = (vector.head.get("piece")).map_or(1, |_| vector.head.value("piece"));
+    let mut pieces = vector.message().chunks(piece);
+    let (mut samples, mut needs, mut length) = (Vec::new(), Vec::new(), 0);
+    let result = loop {
+        let answer = match vector.steps.get(samples.len()) {
             Some(step) => read(&mut decoder, step).map(Some),
             None => decoder.finish().map(|_| None),
         };
-        match result {
-            Err(Error::Ended) => decoder.feed(bytes.next().ok_or(Error::Ended)?)?,
-            result => match result? {
-                Some(sample) => samples.push(sample),
-                None => return Ok(samples),
-            },
+        match answer {
+            Ok(Some(sample)) => {
+                samples.push(sample);
+                needs.push(length);
+            }
+            Err(Error::Ended) if length < vector.message().len() => {
+                let piece = pieces.next().unwrap();
+                length += piece.len();
+                if let Err(error) = decoder.feed(piece) {
+                    break Err(error);
+                }
+            }
+            last => break last.map(drop),
         }
+    };
+    needs.push(length);
+    Fed {
+        samples,
+        needs,
+        result,
     }
 }
 

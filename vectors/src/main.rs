@@ -34,6 +34,8 @@ const REFUSED: [&str; 3] = [
     include_str!("../v2/refused.txt"),
     include_str!("../v3/refused.txt"),
 ];
+/// Messages that are cut, or come in pieces.
+const CUTS: &str = include_str!("../v3/cuts.txt");
 
 struct Files {
     encoded: Vec<Vector>,
@@ -45,7 +47,7 @@ fn main() {
     #[cfg(target_family = "wasm")]
     std::panic::set_hook(Box::new(|panic| report(&panic.to_string())));
 
-    let parse = |files: &[&str]| {
+    let parse = |files: &[&str]| -> Vec<Vector> {
         files
             .iter()
             .flat_map(|file| Vector::parse_all(file))
@@ -84,8 +86,9 @@ fn main() {
             report(&format!("{count} flips and truncations refused"));
         }
         "feed" => {
-            valid().for_each(check::decodes_byte_by_byte);
-            report(&format!("{} fed byte by byte", valid().count()));
+            let cuts = parse(&[CUTS]);
+            valid().chain(&cuts).for_each(check::decodes_when_fed);
+            report(&format!("{} fed", valid().count() + cuts.len()));
         }
         "write" => {
             ENCODED.into_iter().for_each(write::fill);

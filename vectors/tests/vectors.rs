@@ -30,6 +30,6 @@ fn every_flip_and_truncation_of_a_checked_vector_is_refused() {
 }
 
 #[test]
-fn every_vector_can_be_fed_byte_by_byte() {
+fn every_vector_can_be_fed_in_pieces() {
     assert!(run("feed", Tier::best()).contains("fed"));
 }
