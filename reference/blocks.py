@@ -1,4 +1,4 @@
-"""docs/format/tile.md, "Blocks"."""
+"""tile.md, "Blocks"."""
 
 from math import floor
 

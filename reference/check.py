@@ -1,114 +1,98 @@
 """Decodes the test vectors with the reference decoder: `python3 reference/check.py ["v3/*"]`."""
 
-import struct
 import sys
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 from coder import Refused
-from digits import Prior, with_stand_in
-from message import Decoder
-from portable import ln, single
-from v1 import DecoderV1
+from receiver import Ended, Receiver, decoder_for
+from recipes import Keys, Vector, decode_step, read_vectors
 
 VECTORS = Path(__file__).resolve().parent.parent / "vectors"
 
-Keys = dict[str, str]
-Vector = list[tuple[str, Keys]]
+
+def options(head: Keys) -> tuple[int, bool, bool]:
+    return int(head["seed"]), head["check"] == "on", head.get("any_prior") == "on"
 
 
-def read_vectors(path: Path) -> Iterator[Vector]:
-    for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
-        vector = []
-        for line in paragraph.splitlines():
-            if line and not line.startswith(("#", "fields ")):
-                word, *pairs = line.split(" ")
-                vector.append((word, dict(pair.split("=", 1) for pair in pairs)))
-        if vector:
-            yield vector
+def whole(vector: Vector) -> Iterator[bytes]:
+    """The samples of a message that is all there."""
+    (_, head), *steps, (_, message) = vector
+    decoder = decoder_for(bytes.fromhex(message["hex"]), *options(head))
+    try:
+        for kind, step in steps:
+            yield decode_step(decoder, kind, step)
+        decoder.finish()
+    except Refused as refusal:
+        # Bytes that passed their CRC do parse, so rcc blames the steps that were asked for.
+        if decoder.checked and refusal.reason == "corrupt":
+            refusal.reason = "steps"
+        raise
 
 
-def array(step: Keys, key: str, length: int) -> list[float]:
-    items = []
-    for part in step[key].split(","):
-        item, _, count = part.partition("*")
-        items += [[float(x) for x in item.split("~")]] * int(count or 1)
-    values = []
-    for i in range(length):
-        match items[i % len(items)]:
-            case [value]:
-                values.append(value)
-            case [low, high, k]:
-                values.append(low + (high - low) * ((i + int(k)) ** 2 * 40503 % 65521 / 65521))
-    return [single(x) for x in values] if step.get("precision") == "single" else values
+def fed(vector: Vector, piece: int, needs: list[int]) -> Iterator[bytes]:
+    """The samples of a receiver that gets a piece whenever it has ended.
+
+    `needs` collects how many bytes it had when each call gave its last answer.
+    """
+    (_, head), *steps, (_, message) = vector
+    data, receiver = bytes.fromhex(message["hex"]), Receiver(*options(head))
+    for kind, step in [*steps, ("finish", {})]:
+        needs.append(len(receiver.data))
+        while True:
+            try:
+                sample = receiver.read(partial(decode_step, kind=kind, step=step))
+                break
+            except Ended:
+                if receiver.data == data:
+                    raise
+                receiver.feed(data[needs[-1] : needs[-1] + piece])
+                needs[-1] = len(receiver.data)
+        if kind != "finish":
+            yield sample
 
 
-def logistic(location: float, scale: float) -> Prior:
-    return with_stand_in(
-        lambda m: location + ln(m / (1 - m)) * scale, lambda m: location - ln(m / (1 - m)) * scale
-    )
-
-
-def decode_step(decoder: Decoder, kind: str, step: Keys) -> bytes:
-    """The little-endian bytes of a step's sample."""
-    match kind:
-        case "gaussian":
-            n = int(step["elements"])
-            sample = decoder.gaussian(array(step, "p_mean", n), array(step, "p_std", n))
-            return struct.pack(f"<{n}d", *sample)
-        case "continuous":
-            n, family = int(step["elements"]), logistic if step["p"] == "logistic" else Prior
-            priors = map(family, array(step, "p_location", n), array(step, "p_scale", n))
-            return struct.pack(f"<{n}d", *decoder.continuous(list(priors)))
-        case "correlated":
-            n, size = int(step["elements"]), int(step["size"])
-            sample = decoder.correlated(
-                array(step, "p_mean", n), array(step, "p_root", n * size), size
-            )
-            return struct.pack(f"<{n}d", *sample)
-        case "bernoulli":
-            return bytes(decoder.bernoulli(array(step, "p", int(step["elements"]))))
-        case "categorical":
-            R, V = int(step["rows"]), int(step["symbols"])
-            p = array(step, "p", R * V)
-            rows = [p[r * V : (r + 1) * V] for r in range(R)]
-            return struct.pack(f"<{R}I", *decoder.categorical(rows, V, step.get("logits") == "on"))
-        case "checkpoint":
-            decoder.checkpoint()
-            return b""
-        case "flush":
-            decoder.flush()
-            return b""
-        case "index":
-            return struct.pack("<Q", decoder.index())
-        case "uniform":
-            return struct.pack("<Q", decoder.uniform(int(step["count"])))
-    raise ValueError(f"unknown kind of step: {kind}")
+def disagreement(vector: Vector, samples: Iterator[bytes]) -> str | None:
+    (_, head), *steps, _ = vector
+    reason, verdict = None, "decoded"
+    try:
+        for number, sample in enumerate(samples):
+            recorded = steps[number][1].get("sha256")
+            if sha256(sample).hexdigest() != recorded and (recorded or "reason" not in head):
+                return f"step {number} has another sample"
+    except Refused as refusal:
+        reason, verdict = refusal.reason, f"refused as {refusal}"
+    except Ended:
+        reason = verdict = "ended"
+    return None if reason == head.get("reason") else f"{verdict}, against the vector"
 
 
 def fault(vector: Vector) -> str | None:
     """How the decoder disagrees with the vector, if it does."""
     (_, head), *steps, (_, message) = vector
-    reason = head.get("reason")
-    data = bytes.fromhex(message["hex"])
-    version = DecoderV1 if data and data[0] >> 5 == 1 else Decoder
-    try:
-        decoder = version(data, int(head["seed"]), head["check"] == "on")
-        samples = [decode_step(decoder, kind, step) for kind, step in steps]
-        decoder.finish()
-    except Refused as refusal:
-        return None if refusal.reason == reason else f"refused as {refusal}"
-    if reason is not None:
-        return f"decoded, but should be refused as {reason}"
-    for number, ((_, step), sample) in enumerate(zip(steps, samples, strict=True)):
-        if sha256(sample).hexdigest() != step["sha256"]:
-            return f"step {number} has another sample"
-    return None
+    needs: list[int] = []
+    if "needs" in head:
+        problem = disagreement(vector, fed(vector, int(head.get("piece", 1)), needs))
+        return problem or (None if head["needs"] == ",".join(map(str, needs)) else f"needs {needs}")
+    if (problem := disagreement(vector, whole(vector))) or "reason" in head:
+        return problem
+    # Each try reads its step again. So small vectors meet every cut, and middling ones a few.
+    length = len(message["hex"]) // 2
+    size = sum(
+        int(step.get("elements", step.get("rows", 0))) * int(step.get("symbols", 1))
+        for _, step in steps
+    )
+    if size > 1000:
+        return None
+    piece = 1 if length * max(size, 50) <= 3000 else length // 3 + 1
+    problem = disagreement(vector, fed(vector, piece, needs))
+    return problem and f"in pieces of {piece}: {problem}"
 
 
 def main() -> int:
-    paths = sorted(VECTORS.glob(sys.argv[1] if sys.argv[1:] else "v*/*.txt"))
+    paths = sorted(VECTORS.glob(sys.argv[1] if len(sys.argv) > 1 else "v*/*.txt"))
     passed = bool(paths)
     for path in paths:
         name, vectors = path.relative_to(VECTORS), list(read_vectors(path))

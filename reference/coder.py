@@ -1,9 +1,10 @@
-"""The range decoder: docs/format/entropy.md, from "The coder" to "Elias gamma and delta"."""
+"""The range decoder: entropy.md, from "The coder" to "Elias gamma and delta"."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
+from math import inf
 
 
 class Refused(Exception):
@@ -14,24 +15,36 @@ class Refused(Exception):
         self.reason = reason
 
 
+class Truncated(Refused):
+    """The bytes stop too soon. In a whole message, that is corrupt."""
+
+    def __init__(self) -> None:
+        super().__init__("corrupt", "the message is whole")
+
+
 def require(holds: bool, rule: str, reason: str = "corrupt") -> None:
     if not holds:
         raise Refused(reason, rule)
 
 
 class Coder:
+    """It also carries the message's version, for the few fields that differ in version 2."""
+
     def __init__(self, data: bytes, version: int) -> None:
         self.data, self.version = data, version
-        self.short_until: int | None = None
+        after_nibble = version > 1
+        self.window = 0
+        self.range = 2**60 if after_nibble else 2**64 - 1
+        self.offset = self.number(0, 8) % (2**60 if after_nibble else 2**64)
+        # The last window at which the span is still short, and then `at` and `length`.
+        self.short_until = inf
         self.told: tuple[int, int] | None = None
-        self.offset: int
-        self.start(0)
-        if version > 1:
-            self.range, self.offset = 2**60, self.offset % 2**60
 
-    def start(self, window: int) -> None:
-        self.window, self.range = window, 2**64 - 1
-        self.offset = self.number(window, 8)
+    def feed(self, more: bytes) -> None:
+        """New bytes take the place of the zeros in the window."""
+        self.offset -= self.number(self.window, 8)
+        self.data += more
+        self.offset += self.number(self.window, 8)
 
     def number(self, start: int, count: int) -> int:
         """Big-endian bytes of the data, with zeros past its end."""
@@ -39,8 +52,8 @@ class Coder:
 
     def slot(self, total: int) -> int:
         """The first half of `symbol(total)`. The model finds the symbol and calls `consume`."""
-        if self.short_until is not None and self.window > self.short_until:
-            self.short_until = None
+        if self.window > self.short_until:
+            self.short_until = inf
             self.told = self.window, self.raw(32)
         slot = self.offset // (self.range // total)
         require(slot < total, "the slot is below the total")
@@ -51,40 +64,38 @@ class Coder:
         self.offset -= start * width
         self.range = size * width
         present = len(self.data) - self.window
-        if present < 8:
-            require(self.offset + 256 ** (8 - present) <= self.range, "the payload is whole")
+        if present < 8 and self.offset + 256 ** (8 - present) > self.range:
+            raise Truncated
         while self.range < 2**56:
             self.offset = 256 * self.offset + self.number(self.window + 8, 1)
             self.range *= 256
             self.window += 1
 
-    @contextmanager
-    def span(self) -> Iterator[None]:
-        self.short_until = self.window + 4096 if self.version > 2 else None
-        yield
-        if self.told is not None:
-            window, length = self.told
-            require(length == min(self.window - window, 2**32 - 1), "a span tells its length")
-        self.short_until = self.told = None
-
-    def flush(self) -> None:
-        self.start(self.end())
-
-    def finish(self, trailer: int = 0) -> None:
-        require(len(self.data) == self.end() + trailer, "no byte is left over")
-
-    def end(self) -> int:
-        """Where the stream ends. Refuses one that does not end as an encoder ends it."""
+    def ending(self) -> tuple[int, bool]:
+        """The stream's length if it ends here, and whether it does so as an encoder ends it."""
         if self.range == 2**64 - 1:
-            return self.window
+            return self.window, True
         low = (self.number(self.window, 8) - self.offset) % 2**64
         for k in (1, 2):
             cell = 256 ** (8 - k)
             distance = -low % cell
             if distance + cell <= self.range:
                 break
-        require(distance <= self.offset < distance + cell, "the ending is the least")
-        return self.window + k
+        return self.window + k, distance <= self.offset < distance + cell
+
+    def flush(self) -> None:
+        end, fits = self.ending()
+        require(fits, "the stream ends as an encoder ends it")
+        self.window, self.range, self.offset = end, 2**64 - 1, self.number(end, 8)
+
+    @contextmanager
+    def span(self) -> Iterator[None]:
+        self.short_until, self.told = self.window + 4096 if self.version > 2 else inf, None
+        yield
+        self.short_until = inf
+        if self.told:
+            at, length = self.told
+            require(length == min(self.window - at, 2**32 - 1), "a span is as long as it told")
 
     def spent(self) -> tuple[int, int]:
         """The `whole` and the `fraction` of the pair (window, range)."""
@@ -118,6 +129,15 @@ class Coder:
 
     def raw(self, n: int) -> int:
         return self.uniform(1 << n)
+
+    def path(self, length: int) -> list[int]:
+        """The bits of a codeword, as trellis.md and exact.md read them."""
+        bits = []
+        for start in range(0, length, 32):
+            size = min(32, length - start)
+            w = self.raw(size)
+            bits += [(w >> b) & 1 for b in range(size)]
+        return bits
 
     def gamma(self) -> int:
         e = 0

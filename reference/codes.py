@@ -1,4 +1,4 @@
-"""docs/format/trellis.md, "Codes" and "Codewords"."""
+"""trellis.md, "Codes" and "Codewords"."""
 
 from array import array
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ class Code:
         return linear * (1 + linear / (2 * self.N))
 
     def codeword(self, length: int, radius: float, rounds: int) -> Scaled:
-        bits = path(self.stage.coder, length)
+        bits = self.stage.coder.path(length)
         word = rotate(self.entries(bits), self.stage.rotation, rounds)
         return radius / (self.N * sqrt(self.N ** (rounds - 2) * self.covered(length))), word
 
@@ -88,15 +88,6 @@ class Code:
                 fill(window, self.covered(t), self.covered(t + 1))
         fill(2 * window, 0, self.covered(self.lead))
         return word
-
-
-def path(coder: Coder, length: int) -> list[int]:
-    bits = []
-    for start in range(0, length, 32):
-        size = min(32, length - start)
-        w = coder.raw(size)
-        bits += [(w >> b) & 1 for b in range(size)]
-    return bits
 
 
 def rotate(word: Sequence[float], s: Stream, rounds: int) -> Sequence[float]:

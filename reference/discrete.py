@@ -1,4 +1,4 @@
-"""docs/format/discrete.md."""
+"""discrete.md."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence

@@ -1,11 +1,12 @@
-"""docs/format/message.md, "Gaussian steps"."""
+"""message.md, "Gaussian steps"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from blocks import candidates
 from coder import Coder, require
 from codes import Stage, add_stage
-from models import AdaptiveBit, AdaptiveInteger, open_choice
+from continuous import Digits, Quantiles
+from models import AdaptiveBit, AdaptiveInteger, OpenChoice
 from streams import Tile, runs
 from tile import Tiles
 
@@ -16,7 +17,8 @@ class Gaussian:
     def __init__(self, coder: Coder, effort: int) -> None:
         self.coder, self.effort = coder, effort
         self.tiles = Tiles(coder, effort)
-        self.FORM = open_choice(coder, [27, 3, 2], 64)
+        self.digits = Digits(coder, effort)
+        self.FORM = OpenChoice(coder, [27, 3, 2], 64)
         self.DOUBLINGS = AdaptiveInteger(coder)
         self.SAME = AdaptiveBit(coder, 0, 0)
         self.POWER = AdaptiveBit(coder, 0, 0)
@@ -28,33 +30,30 @@ class Gaussian:
         step: int,
         p_mean: Sequence[float],
         p_std: Sequence[float],
-        digits: Callable[[], list[float]] | None = None,
+        quantiles: Sequence[Quantiles] | None,
     ) -> list[float]:
-        """Only a continuous step has `digits`, which reads the form 3."""
+        """Only a continuous step has `quantiles`."""
         start = self.coder.spent()
         form = self.form()
-        if form == 3 and digits:
-            return digits()
+        if form == 3 and quantiles is not None:
+            return self.digits.read(seed, step, quantiles)
         require(form <= 2, "the form is known", "method")
-        live = [std != 0 for std in p_std]
-        x = iter(
-            self.tiled(seed, step, live)
-            if form == 0
-            else self.budgeted(seed, step, live, form, start)
-        )
+        x = iter(self.whitened(seed, step, [std != 0 for std in p_std], form, start))
         return [m + std * next(x) if std else m for m, std in zip(p_mean, p_std, strict=True)]
 
     def form(self) -> int:
         return self.FORM()
 
-    def budgeted(
+    def whitened(
         self, seed: int, step: int, live: list[bool], form: int, start: tuple[int, int]
     ) -> list[float]:
-        m = sum(live)
-        require(len(live) <= 2**20 and m > 0, "a step with a budget has a size in range")
+        if form == 0:
+            return self.tiled(seed, step, live)
         self.read_budget()
         length = self.budget - self.coder.bits_since(start)
         require(length >= 1, "a budget leaves a bit for its code")
+        m = sum(live)
+        require(len(live) <= 2**20 and m > 0, "a step with a budget has a size in range")
         read = self.one_stage if form == 1 else self.even_blocks
         return read(Tile(seed, step, 0), m, length)
 
@@ -86,3 +85,16 @@ class Gaussian:
         require(count <= m, "every block has an element")
         blocks = [((m + b) // count, self.coder.raw((length + b) // count)) for b in range(count)]
         return candidates(tile, blocks, shuffle)
+
+
+def correlate(
+    x: Sequence[float], p_mean: Sequence[float], L: Sequence[Sequence[float]]
+) -> list[float]:
+    """`L[at]` is the row of element `at` in its vector's matrix, up to the diagonal."""
+    z = []
+    for at, row in enumerate(L):
+        total = row[-1] * x[at]
+        for back in range(1, len(row)):
+            total += row[-1 - back] * x[at - back]
+        z.append(total + p_mean[at])
+    return z

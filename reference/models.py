@@ -1,7 +1,6 @@
-"""The models: docs/format/entropy.md, from "Adaptive models" to "Bell"."""
+"""The models: entropy.md, from "Adaptive models" to "Bell"."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from math import factorial
@@ -42,9 +41,7 @@ class AdaptiveInteger:
     def __init__(self, coder: Coder) -> None:
         self.coder = coder
         self.weights = [2**14 // ((n + 2) * (n + 3)) for n in range(65)]
-        self.bits: dict[tuple[int, int], AdaptiveBit] = defaultdict(
-            lambda: AdaptiveBit(coder, 1, 1)
-        )
+        self.bits: dict[tuple[int, int], AdaptiveBit] = {}
 
     def __call__(self) -> int:
         n = self.coder.choice(self.weights)
@@ -55,7 +52,7 @@ class AdaptiveInteger:
             return 0
         value = 1
         for _ in range(min(n - 1, 3)):
-            value = 2 * value + self.bits[n, value]()
+            value = 2 * value + self.bits.setdefault((n, value), AdaptiveBit(self.coder, 1, 1))()
         rest = max(n - 4, 0)
         return (value << rest) + self.coder.raw(rest)
 
@@ -73,27 +70,29 @@ class AdaptiveSigned:
         return value
 
 
-def rare(coder: Coder, model: Callable[[], int]) -> Callable[[], int]:
-    present = AdaptiveBit(coder, 3, 0)
-    return lambda: model() if present() else 0
+class Rare:
+    def __init__(self, coder: Coder, kind: Callable[[Coder], Callable[[], int]]) -> None:
+        self.present, self.model = AdaptiveBit(coder, 3, 0), kind(coder)
+
+    def __call__(self) -> int:
+        return self.model() if self.present() else 0
 
 
-def open_choice(coder: Coder, weights: list[int], increment: int) -> Callable[[], int]:
-    choice = AdaptiveChoice(coder, weights, increment)
-    beyond = rare(coder, AdaptiveInteger(coder))
+class OpenChoice(AdaptiveChoice):
+    def __init__(self, coder: Coder, weights: list[int], increment: int) -> None:
+        super().__init__(coder, weights, increment)
+        self.more = Rare(coder, AdaptiveInteger)
 
-    def read() -> int:
-        value = choice()
-        if value == len(weights) - 1 and coder.version > 2:
-            value += beyond()
+    def __call__(self) -> int:
+        value = super().__call__()
+        if value == len(self.weights) - 1 and self.coder.version > 2:
+            value += self.more()
         require(value < 2**64, "an open choice fits 64 bits")
         return value
 
-    return read
-
 
 L = 2977044472
-Span = tuple[int, int]
+Band = tuple[int, int]
 
 
 def fixed_ln(x: int) -> int:
@@ -116,9 +115,9 @@ def fixed_exp(x: int) -> int:
 
 
 @cache
-def span_weights(s: int, spans: tuple[Span, ...]) -> list[int]:
+def band_weights(s: int, bands: tuple[Band, ...]) -> list[int]:
     terms = []
-    for first, count in spans:
+    for first, count in bands:
         middle = 128 * first + 64 * (count - 1)
         reach = min(37 * count, 64 * (count - 1))
         terms.append(
@@ -129,8 +128,8 @@ def span_weights(s: int, spans: tuple[Span, ...]) -> list[int]:
 
 
 def zipf(coder: Coder, s: int, limit: int) -> int:
-    def pick(*spans: Span) -> Span:
-        return spans[coder.choice(span_weights(s, spans))]
+    def pick(*bands: Band) -> Band:
+        return bands[coder.choice(band_weights(s, bands))]
 
     if limit == 1:
         return 1

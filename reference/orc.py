@@ -1,4 +1,4 @@
-"""docs/format/orc.md."""
+"""orc.md."""
 
 from functools import cache
 from math import frexp, ldexp
@@ -34,13 +34,13 @@ def read(coder: Coder, tile: Tile, n: int) -> list[float]:
 
 
 def block_sizes(coder: Coder, n: int) -> list[int]:
-    SIZE = AdaptiveInteger(coder)
+    CODE = AdaptiveInteger(coder)
     sizes = []
     left = n
     while left > 0:
         size = 1
-        for _ in range(SIZE()):
-            require(size < left, "a block's size is no larger than it needs")
+        for _ in range(CODE()):
+            require(size < left, "a block's size code is no higher than it needs")
             size += max(1, size // 2)
         sizes.append(min(size, left))
         left -= sizes[-1]

@@ -1,11 +1,10 @@
-"""docs/format/message.md, "Portable functions".
-
-Python's floats are doubles, and it never fuses operations.
-"""
+"""message.md, "Portable functions". Python's floats are doubles, and it never fuses operations."""
 
 from array import array
 from collections.abc import Iterable
+from functools import reduce
 from math import copysign, frexp, ldexp, sqrt
+from operator import add
 
 LN_2 = 0.6931471805599453
 LN_SERIES = [2 / k for k in range(19, 0, -2)]
@@ -46,6 +45,11 @@ TAIL = [
 def single(x: float) -> float:
     """The nearest single. After one operation on singles, it is what singles would have given."""
     return array("f", [x])[0]
+
+
+def in_order(terms: Iterable[float]) -> float:
+    """The sum from left to right. Python's own `sum` may compensate for rounding."""
+    return reduce(add, terms, 0.0)
 
 
 def horner(coefficients: Iterable[float], x: float) -> float:

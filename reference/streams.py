@@ -1,4 +1,4 @@
-"""docs/format/message.md, "Shared randomness"."""
+"""message.md, "Shared randomness"."""
 
 import struct
 from collections.abc import Sequence

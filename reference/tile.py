@@ -1,4 +1,4 @@
-"""docs/format/tile.md, up to "Dithered values"."""
+"""tile.md, up to "Dithered values"."""
 
 from math import ldexp
 
@@ -6,12 +6,12 @@ import orc
 from blocks import Blocks
 from coder import Coder, require
 from exact import Exact
-from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, bell, open_choice, rare
+from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, OpenChoice, Rare, bell
 from portable import half_octaves
 from streams import Purpose, Tile
 from trellis import Schedule, Trellis
 
-BLOCKS, FAITHFUL, LOSSY, DITHERED, EXACT, ORC = KINDS = range(6)
+BLOCKS, FAITHFUL, LOSSY, DITHERED, EXACT, ORC = range(6)
 
 # W, H0 and H1 for each grade.
 GRADES = [(3.25, 0, 0), (3.625, 5, 2), (3.75, 19, 4), (3.75, 67, 20), (3.875, 333, 242)]
@@ -25,8 +25,8 @@ class Tiles:
         self.blocks = Blocks(coder, effort)
         self.trellis = Trellis(coder, effort)
         self.exact = Exact(coder, effort)
-        self.SMALL_KIND = open_choice(coder, [24, 3, 2, 2, 1], 32)
-        self.LARGE_KIND = open_choice(coder, [4, 18, 7, 2, 1], 32)
+        self.SMALL_KIND = OpenChoice(coder, [24, 3, 2, 2, 1], 32)
+        self.LARGE_KIND = OpenChoice(coder, [4, 18, 7, 2, 1], 32)
         self.CENTRED = AdaptiveBit(coder, 0, 0)
         self.HAS_FRAME = AdaptiveBit(coder, 7, 0)
         self.FINE = AdaptiveBit(coder, 7, 0)
@@ -36,8 +36,8 @@ class Tiles:
         self.SPLIT = [AdaptiveSigned(coder), AdaptiveSigned(coder)]
         self.TOP = AdaptiveSigned(coder)
         self.SPREAD = AdaptiveSigned(coder)
-        self.SPLIT_COUNT = rare(coder, AdaptiveInteger(coder))
-        self.OUTLIER_COUNT = rare(coder, AdaptiveInteger(coder))
+        self.SPLIT_COUNT = Rare(coder, AdaptiveInteger)
+        self.OUTLIER_COUNT = Rare(coder, AdaptiveInteger)
         self.top = 0
 
     def read(self, tile: Tile, n: int) -> list[float]:
@@ -52,10 +52,7 @@ class Tiles:
         else:
             if self.HAS_FRAME():
                 frame = self.frame(n)
-            if kind == EXACT:
-                x = self.exact.stages(tile, n, self.schedule())
-            else:
-                x = self.stages(tile, n, self.schedule(), kind == FAITHFUL)
+            x = self.stages(tile, n, self.schedule(), kind)
         positions = []
         position = -1
         for _ in range(self.OUTLIER_COUNT()):
@@ -72,13 +69,13 @@ class Tiles:
 
     def kind(self, n: int) -> int:
         kind = self.SMALL_KIND() if n <= 256 else self.LARGE_KIND()
-        if kind == 4 and self.coder.version == 2:
-            return ORC
-        require(kind in KINDS, "the kind of tile is known", "method")
-        return kind
+        require(kind <= ORC, "the kind of tile is known", "method")
+        return ORC if kind == 4 and self.coder.version == 2 else kind
 
-    def stages(self, tile: Tile, n: int, schedule: Schedule, faithful: bool) -> list[float]:
-        return self.trellis.stages(tile, n, schedule, faithful)
+    def stages(self, tile: Tile, n: int, schedule: Schedule, kind: int) -> list[float]:
+        if kind == EXACT:
+            return self.exact.stages(tile, n, [v for v, _ in schedule])
+        return self.trellis.stages(tile, n, schedule, faithful=kind == FAITHFUL)
 
     def schedule(self) -> Schedule:
         count = self.SPLIT_COUNT()
@@ -97,7 +94,7 @@ class Tiles:
 
     def frame(self, n: int) -> tuple[list[float], float]:
         code = self.DEVIATION()
-        require(-43520 <= code <= 768, "the frame's deviation is in range")
+        require(-43520 <= code <= 768, "the frame's code is in range")
         deviation = ldexp(1 + (code & 127) / 128, code >> 7)
         if not self.CENTRED():
             return [0.0] * n, deviation
@@ -120,8 +117,10 @@ class Tiles:
         base = self.coder.uniform(16) * 2**20 + self.fine()
         self.top += self.TOP()
         require(-340 <= self.top <= 340, "the top octave is in range")
-        octaves = [self.top - self.DEPTH() for _ in range(count)]
-        require(min(octaves) >= -340, "an octave is in range")
+        octaves = []
+        for _ in range(count):
+            octaves.append(self.top - self.DEPTH())
+            require(octaves[-1] >= -340, "an octave is in range")
         spread = {}
         for o in sorted(set(octaves)):
             spread[o] = self.SPREAD() + min(max(-2 * o, 0), 96)

@@ -1,10 +1,10 @@
-"""docs/format/trellis.md, "Models" and "The stages"."""
+"""trellis.md, "Models" and "The stages"."""
 
 from math import floor, sqrt
 
 from coder import Coder
 from codes import Code, Scaled, Stage, add_stage
-from models import AdaptiveBit, AdaptiveInteger, rare
+from models import AdaptiveBit, AdaptiveInteger, Rare
 from portable import ln
 from streams import Purpose, Tile
 
@@ -37,8 +37,8 @@ class Trellis:
     def __init__(self, coder: Coder, effort: int) -> None:
         self.coder, self.effort = coder, effort
         self.CODED = AdaptiveBit(coder, 0, 3)
-        self.SKIPPED = rare(coder, AdaptiveInteger(coder))
-        self.SLACK = rare(coder, AdaptiveInteger(coder))
+        self.SKIPPED = Rare(coder, AdaptiveInteger)
+        self.SLACK = Rare(coder, AdaptiveInteger)
         self.first = 8.0
         self.doubt = [49.0, 2.0, 4.0]
         # Stage 0 of every tile sets these for the stages after it.

@@ -1,43 +1,46 @@
-"""docs/format/v1.md: each class overrides what differs from later versions."""
+"""v1.md: each class overrides what differs from version 2."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import compress
 from math import floor, isqrt, sqrt
 from zlib import crc32
 
 import orc
-from coder import Coder, Refused, require
+from coder import Coder, Refused, Truncated, require
 from codes import Code, Scaled, Stage, add_stage
 from discrete import Discrete, Row, arrivals, in_place
 from gaussian import Gaussian
-from message import Decoder, Kind
-from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, rare
+from message import Decoder
+from models import AdaptiveBit, AdaptiveInteger, AdaptiveSigned, Rare
 from streams import Tile, runs
 from tile import DITHERED, FAITHFUL, Tiles
 from trellis import Schedule
 
 
 class DecoderV1(Decoder):
+    VERSIONS = (1,)
+
     def open(self, message: bytes) -> None:
-        effort, payload = message[0] & 15, message[1:]
+        effort, start = message[0] & 15, 5 if self.checked else 1
         require(1 <= effort <= 9, "the effort is 1 to 9")
-        if self.checked:
-            require(len(payload) >= 4, "the check is whole")
-            check, payload = int.from_bytes(payload[:4], "little"), payload[4:]
-            self.expected = check ^ crc32(self.seed.to_bytes(8, "little") + message[:1] + payload)
-            require(self.expected < 2**16, "the check's high bits match", "check")
-        self.digest = 0
-        self.coder = Coder(payload, 1)
+        if len(message) < start:
+            raise Truncated
+        self.head, self.digest, self.trailer = message[:start], 0, 0
+        self.coder = Coder(message[start:], 1)
+        if self.checked and not self.cut:
+            self.expected(self.coder.data)
         self.gaussians = GaussianV1(self.coder, effort)
         self.discrete = DiscreteV1(self.coder, effort)
 
-    @contextmanager
-    def step(self, kind: Kind, *sizes: int) -> Iterator[int]:
-        for value in (kind, *sizes):
+    def expected(self, payload: bytes) -> int:
+        crc = crc32(self.seed.to_bytes(8, "little") + self.head[:1] + payload)
+        digest = int.from_bytes(self.head[1:], "little") ^ crc
+        require(digest < 2**16, "the check's high bits match", "check")
+        return digest
+
+    def outline(self, *values: int) -> None:
+        for value in values:
             self.digest = (self.digest * 40503 + value) % 65521
-        with super().step(kind, *sizes) as number:
-            yield number
 
     def bernoulli(self, p: Sequence[float]) -> list[int]:
         raise Refused("corrupt", "version 1 has no Bernoulli steps")
@@ -45,10 +48,8 @@ class DecoderV1(Decoder):
     def checkpoint(self) -> None:
         raise Refused("corrupt", "version 1 has no checkpoints")
 
-    def finish(self) -> None:
-        if self.checked:
-            require(self.expected == self.digest, "the digest matches", "steps")
-        self.coder.finish()
+    def test(self, expected: int) -> None:
+        require(expected == self.digest, "the digest matches", "steps")
 
 
 class GaussianV1(Gaussian):
@@ -77,8 +78,8 @@ class TilesV1(Tiles):
         self.CODED = AdaptiveBit(coder, 0, 0)
         self.NEGATED = AdaptiveBit(coder, 255, 0)
         self.ROOT = [AdaptiveSigned(coder), AdaptiveSigned(coder)]
-        self.SLACK = rare(coder, AdaptiveInteger(coder))
-        self.RADIUS = rare(coder, AdaptiveSigned(coder))
+        self.SLACK = Rare(coder, AdaptiveInteger)
+        self.RADIUS = Rare(coder, AdaptiveSigned)
         self.root = [7, 7]
 
     def kind(self, n: int) -> int:
@@ -90,7 +91,7 @@ class TilesV1(Tiles):
     def fine(self) -> int:
         return 0
 
-    def stages(self, tile: Tile, n: int, schedule: Schedule, faithful: bool) -> list[float]:
+    def stages(self, tile: Tile, n: int, schedule: Schedule, kind: int) -> list[float]:
         x = [0.0] * n
         shared_draws = 0
         for j, (v, _) in enumerate(schedule):
