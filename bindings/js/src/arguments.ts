@@ -49,11 +49,16 @@ export function seedNumber(seed: Seed, instance: Instance): bigint {
   });
 }
 
-export function bytes(data: Bytes): Uint8Array {
-  if (ArrayBuffer.isView(data))
-    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-  if (classOf(data) === "ArrayBuffer") return new Uint8Array(data);
-  throw wrong("data", data, "a Uint8Array or an ArrayBuffer");
+/** The bytes of a view or a buffer. One that was transferred would otherwise pass for empty. */
+export function bytes(data: Bytes, name = "data"): Uint8Array {
+  try {
+    if (ArrayBuffer.isView(data))
+      return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    if (classOf(data) === "ArrayBuffer") return new Uint8Array(data);
+  } catch (cause) {
+    throw new ArgumentError(`the buffer of ${name} is detached, as after a transfer`, { cause });
+  }
+  throw wrong(name, data, "a Uint8Array or an ArrayBuffer");
 }
 
 /** Refuses options that are left over, since a misspelt one would be ignored. */
@@ -92,6 +97,7 @@ export function longest(...values: unknown[]): number | undefined {
 
 function reals(name: string, values: unknown): Float32Array | Float64Array {
   if (!isArray(values)) throw wrong(name, values, "a number, or a flat array of them");
+  if (ArrayBuffer.isView(values)) bytes(values, name);
   if (["Float32Array", "Float64Array"].includes(classOf(values))) return values as Float64Array;
   let doubles: Float64Array;
   try {

@@ -46,6 +46,19 @@ test("a seed is a number, a BigInt, or a tuple as in the specification", () => {
   assert.deepEqual(dataOf({ seed: [7n, 3] }), dataOf({ seed: 15690993917890518178n }));
 });
 
+test("an array that was transferred is refused, and the encoder keeps its steps", () => {
+  const { seed, ...step } = STEP;
+  const encoder = new Encoder({ seed });
+  encoder.gaussian(step);
+  const refusal = { name: "ArgumentError", message: /buffer of (qMean|data) is detached/ };
+  for (const gone of [new Float64Array(3), new Uint8Array(3)]) {
+    structuredClone(gone, { transfer: [gone.buffer] });
+    assert.throws(() => encoder.gaussian({ qMean: gone, qStd: 0.5 }), refusal);
+    assert.throws(() => new Decoder(gone, { seed }), refusal);
+  }
+  assert.deepEqual(encoder.finish(), dataOf());
+});
+
 test("a refusal names its cause", () => {
   for (const [changes, message] of [
     [{ qStd: qMean }, /^qStd\[0\] is 0/],
