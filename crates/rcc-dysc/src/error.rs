@@ -28,6 +28,9 @@ pub enum Error {
     Cancelled,
 }
 
+pub(crate) const ON_POLE: &str =
+    "integers can put a continuous prior on its pole, where no conditional law exists";
+
 impl Error {
     pub(crate) fn no_values() -> Self {
         Self::ImpossibleTotal("no values of the variables add up to it".into())
@@ -35,10 +38,16 @@ impl Error {
 
     /// The same error, in the terms of a sum whose total may have a prior.
     pub(crate) fn of_sum(self, is_uncertain: bool) -> Self {
+        match is_uncertain {
+            true => self.restated("the variables add up to no value that its prior allows"),
+            false => self,
+        }
+    }
+
+    /// The same error, but with this `cause` for a total out of reach.
+    pub(crate) fn restated(self, cause: &str) -> Self {
         match self {
-            Self::ImpossibleTotal(_) if is_uncertain => Self::ImpossibleTotal(
-                "the variables add up to no value that its prior allows".into(),
-            ),
+            Self::ImpossibleTotal(own) if own != ON_POLE => Self::ImpossibleTotal(cause.into()),
             error => error,
         }
     }

@@ -92,6 +92,20 @@ pub(crate) fn narrow(problem: &mut Problem, rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
+/// Integers can put a real variable on the very end of its narrowed span, or leave it one value. So
+/// each gets room again, up to half the way to its prior's end, which may be a pole.
+pub(crate) fn widen_reals(problem: &mut Problem) {
+    if problem.terms.iter().any(Term::is_lattice) {
+        for Term { law, span, .. } in problem.terms.iter_mut().filter(|it| !it.is_lattice()) {
+            let room = |gap: f64| (0.5 * gap).min(law.location_and_scale().1);
+            *span = (
+                span.0 - room(span.0 - law.low),
+                span.1 + room(law.high - span.1),
+            );
+        }
+    }
+}
+
 /// Refuses sums that integers cannot meet, if a short search shows that. It halves their spans until
 /// each half is out of reach, or one choice is left that may be possible.
 pub(crate) fn refute(problem: &Problem, rows: &[Row]) -> Result<()> {
@@ -186,11 +200,22 @@ impl Tilt {
             }
             solve(&mut covariance, &mut step, &problem.progress)?;
             let direction = Self::of(&step, rows, variables)?;
+            // No tilt puts the mean of a real variable on its bound, where integers may force it. So
+            // a sum with an integer in it may fall a thousandth short.
+            let has_integer = |row: &Row| {
+                row.weights
+                    .iter()
+                    .any(|it| problem.terms[it.0].is_lattice())
+            };
+            let lenient = rows.iter().zip(&step).filter(|it| has_integer(it.0));
+            let enough: f64 = lenient.map(|it| 1e-3 * it.1.abs()).sum();
             let derivatives = |means: &[f64], variances: &[f64]| {
                 let moves = direction.thetas.iter().zip(means.iter().zip(variances));
-                moves.fold((direction.ln_scale, 0.0), |sum, (by, (mean, variance))| {
-                    (sum.0 + by * mean, sum.1 + by * by * variance)
-                })
+                let (slope, curvature) = moves
+                    .fold((direction.ln_scale, 0.0), |sum, (by, (mean, variance))| {
+                        (sum.0 + by * mean, sum.1 + by * by * variance)
+                    });
+                (if slope.abs() < enough { 0.0 } else { slope }, curvature)
             };
             let slope = derivatives(&means, &variances).0;
             if !slope.is_finite() || slope > -0.02 {

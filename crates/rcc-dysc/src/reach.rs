@@ -1,7 +1,7 @@
 //! Whether the variables can reach the total.
 
 use crate::MAX_INTEGER;
-use crate::error::{Error, Result};
+use crate::error::{Error, ON_POLE, Result};
 use crate::law::Law;
 use crate::numeric::ExactSum;
 use crate::problem::Problem;
@@ -144,10 +144,7 @@ pub(crate) fn fit_to_integers(problem: &mut Problem, rounding: f64, slack: f64) 
             // The end of the support itself may have no density, or an infinite one.
             match end.is_finite().then(|| term.ln_density(*end)) {
                 Some(f64::NEG_INFINITY) => *end += inward,
-                Some(f64::INFINITY) => {
-                    let cause = "it can put the continuous variable on its pole";
-                    return impossible(format!("{cause}, where no conditional law exists"));
-                }
+                Some(f64::INFINITY) => return impossible(ON_POLE),
                 _ => {}
             }
         }

@@ -113,6 +113,7 @@ pub(crate) fn choose_joint(
         return Err(Error::BadArgument(cause.into()));
     }
     joint::narrow(problem, &rows)?;
+    joint::widen_reals(problem);
     let rows = shared(rows)?;
     let route = tilted_joint(problem, &rows);
     if let Err(Error::LimitExceeded(_)) = route {

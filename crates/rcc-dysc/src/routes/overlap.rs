@@ -27,6 +27,8 @@ struct Pivot {
     /// Its value is this times what the other variables leave of the totals.
     inverse: Vec<f64>,
     ln_top: f64,
+    /// Rounding may put it this far from a value that it can take. `mend` then decides.
+    margin: f64,
 }
 
 pub(super) struct Overlap {
@@ -120,10 +122,16 @@ impl Overlap {
                 return Err(Error::LimitExceeded(cause.into()));
             }
             ln_mass += ln_top;
+            let term = &problem.terms[variable];
             balancers.push(Pivot {
                 variable,
                 inverse: memory::copied(&row[count..])?,
                 ln_top,
+                margin: if term.is_lattice() {
+                    0.01
+                } else {
+                    1e-4 * term.scale()
+                },
             });
         }
         let weights: usize = rows.iter().map(|row| row.weights.len()).sum();
@@ -137,8 +145,8 @@ impl Overlap {
         })
     }
 
-    /// Takes the rounding errors out of the sums. False if they do not hold even then, as when an
-    /// integer was only near a whole number.
+    /// Takes the rounding errors out of the sums. False if they do not hold even then, as when a
+    /// balancer was only near a whole number or its bound.
     fn mend(&self, problem: &Problem, ys: &mut [f64]) -> bool {
         let is_real = |variable: usize| !problem.terms[variable].is_lattice();
         for _ in 0..3 {
@@ -191,11 +199,12 @@ impl Tries for Overlap {
         // One uniform serves all the tests, so the first that it fails ends the try.
         let mut ln_room = -uniform(rng).ln();
         for pivot in &self.balancers {
-            let (term, mut y) = (&problem.terms[pivot.variable], dot(&pivot.inverse, &rests));
-            if term.is_lattice() {
-                let is_whole = (y - y.round()).abs() < 0.01;
-                y = if is_whole { y.round() } else { f64::NAN };
-            }
+            let (term, rough) = (&problem.terms[pivot.variable], dot(&pivot.inverse, &rests));
+            // Integers can put a real variable exactly on its bound, so that is a value to round to.
+            let y = term.floor(rough + 0.5 * term.step);
+            let y = y.clamp(term.span.0, term.span.1);
+            let is_near = (y - rough).abs() <= pivot.margin;
+            let y = if is_near { y } else { f64::NAN };
             let ln_chance = term.ln_tilted(y, self.envelopes[pivot.variable].theta) - pivot.ln_top;
             (ys[pivot.variable], ln_room) = (y, ln_room + ln_chance);
             if ln_room < 0.0 {

@@ -138,15 +138,10 @@ impl Sums {
             row.weights.iter_mut().for_each(|it| it.0 = locals[it.0].1);
             memory::push(&mut tied[place].rows, row)?;
         }
-        for correlated in self.correlated.drain(..) {
-            let (place, first) = locals[correlated.first];
-            memory::push(
-                &mut tied[place].correlated,
-                Correlated {
-                    first,
-                    ..correlated
-                },
-            )?;
+        for mut correlated in self.correlated.drain(..) {
+            let place;
+            (place, correlated.first) = locals[correlated.first];
+            memory::push(&mut tied[place].correlated, correlated)?;
         }
         Ok(tied)
     }

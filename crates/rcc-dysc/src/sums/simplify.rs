@@ -21,13 +21,8 @@ pub(super) fn edge(laws: &[Law], row: &Row) -> Result<Option<bool>> {
 
 /// The error of a row that is simplified, and so may have another total than the caller gave.
 pub(super) fn placed(error: Error, row: &Row) -> Error {
-    match error {
-        Error::ImpossibleTotal(_) => Error::ImpossibleTotal(format!(
-            "sum {}: no values of the variables meet it, together with any other sums",
-            row.index
-        )),
-        error => error.at(format_args!("sum {}", row.index)),
-    }
+    let cause = "no values of the variables meet it, together with any other sums";
+    error.restated(cause).at(format_args!("sum {}", row.index))
 }
 
 /// Takes `amount`, which is the sum of some of its variables, off a row's total.
@@ -124,8 +119,9 @@ pub(super) fn simplified(
             }
         }
         rows = open;
-        // From the longest down, each sum of a hierarchy is found in its parent alone.
-        rows.sort_unstable_by_key(|row| std::cmp::Reverse((row.weights.len(), row.index)));
+        // From the longest down, each sum of a hierarchy is found in its parent alone. Of two that
+        // repeat each other, the first stays.
+        rows.sort_unstable_by_key(|row| (std::cmp::Reverse(row.weights.len()), row.index));
         for index in (0..rows.len()).filter(|_| round < MOST_ROUNDS) {
             progress.check()?;
             let (before, after) = rows.split_at_mut(index);

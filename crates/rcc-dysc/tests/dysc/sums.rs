@@ -55,6 +55,7 @@ fn ln_density(prior: &Prior, x: f64) -> f64 {
     match prior.family {
         Family::Normal { mean, std: 0.0 } => f64::from(x == mean).ln(),
         Family::Normal { mean, std } => stats::Normal::new(mean, std).unwrap().ln_pdf(x),
+        Family::Uniform { low, high } => (f64::from(low <= x && x <= high) / (high - low)).ln(),
         _ if !is_count => f64::NEG_INFINITY,
         Family::Poisson { mean } => stats::Poisson::new(mean).unwrap().ln_pmf(x as u64),
         Family::Binomial { n, p } => stats::Binomial::new(p, n).unwrap().ln_pmf(x as u64),
@@ -127,6 +128,76 @@ fn any_small_problem_of_integers_has_its_enumerated_law() {
     assert!(impossible > 20, "{impossible}");
     for route in ["nested convolution", "joint rejection", "convolution"] {
         assert!(routes.contains(route), "{routes:?}");
+    }
+}
+
+/// The balancers' inverse has thirds and fifths, whose rounding must not lose a total on its bound.
+#[test]
+fn integers_reach_both_ends_of_a_uniform_total() {
+    let cases = [
+        ([[3, 1, 0, 3], [1, 2, 1, 1], [2, 3, 2, 0]], [32, 30, 50, 51]),
+        ([[1, 5, 3, 3], [3, 1, 5, 3], [0, 0, 1, 2]], [81, 85, 21, 23]),
+        (
+            [[3, 3, 5, 5], [1, 2, 3, 7], [7, 7, 1, 3]],
+            [88, 76, 102, 103],
+        ),
+    ];
+    let priors = vec![binomial(12, 0.5); 4];
+    for (rows, totals) in cases {
+        let [a, b, c] = rows.map(|row| row.map(f64::from));
+        let [first, second, low, high] = totals.map(f64::from);
+        let sums = [
+            known(&a, first),
+            known(&b, second),
+            (c.to_vec(), uniform(low, high)),
+        ];
+        let draws = drawn(&priors, &sums, "joint rejection", 2000);
+        assert_enumerated(&draws, &enumerated(&priors, &sums, 13), |row| dot(row, &c));
+    }
+}
+
+#[test]
+fn integers_may_leave_a_real_one_value() {
+    // Only 0 fits the first forecast, within its bounds or on one.
+    let priors = vec![binomial(3, 0.4); 3];
+    for forecast in [uniform(-1.3, 0.3), uniform(0.0, 1.0)] {
+        let sums = [
+            (vec![3.0, 0.0, 0.0], forecast),
+            (vec![1.0; 3], normal(2.0, 0.7)),
+        ];
+        let draws = drawn(&priors, &sums, "nested convolution", 2000);
+        assert_enumerated(&draws, &enumerated(&priors, &sums, 4), |row| row[1]);
+    }
+
+    // The first two sums fix the counts, and the third puts the real on its bound.
+    let priors = [vec![binomial(7, 0.5); 3], vec![uniform(0.0, 2.0)]].concat();
+    let sums = [
+        known(&[7.0, 0.0, 1.0, 0.0], 18.0),
+        known(&[2.0, 1.0, 0.0, 0.0], 6.0),
+        known(&[3.0, 0.0, 1.0, 0.1], 10.0),
+    ];
+    let draws = drawn(&priors, &sums, "joint rejection", 5000);
+    assert!(draws.rows().all(|row| row == [2.0, 2.0, 4.0, 0.0]));
+    assert_evidence(
+        &draws,
+        f64::ln(21.0 * 21.0 * 35.0 / 128f64.powi(3) * 5.0),
+        1e-3,
+    );
+}
+
+#[test]
+fn a_repeated_sum_leaves_the_evidence_as_it_is() {
+    let sums = [known(&[1.0; 2], 0.5), known(&[2.0; 2], 1.0)];
+    let draws = drawn(&vec![uniform(0.0, 1.0); 2], &sums, "simplex", 10);
+    assert_evidence(&draws, 0.5f64.ln(), 1e-9);
+}
+
+#[test]
+fn a_total_whose_pole_is_within_reach_is_named() {
+    let (priors, total) = (vec![poisson(2.0); 2], gamma(0.5, 2.0));
+    let one = Sampler::with_uncertain_total(&priors, &total, &Options::default());
+    for refusal in [one, sampler(&priors, &[(vec![1.0; 2], total)])] {
+        assert!(refusal.unwrap_err().to_string().contains("on its pole"));
     }
 }
 

@@ -76,7 +76,8 @@ def sample(
     Args:
         priors: The variables' distributions, such as `[Poisson(5)] * 5` or `Poisson(means)`.
         total: Their sum, or a prior for it. The shape (P,) makes a batch of P problems.
-            With `sums` it has one of those for each row, or is one prior with arrays of shape (m,).
+            With `sums` it has one of those for each row, or is one prior whose arrays have the
+            shape (m,) or (P, m).
         draws: How many times to draw them all, in each problem.
         seed: An integer from 0 to 2**64 - 1, or a tuple of them. The same seed gives the same
             draws. None takes fresh randomness, and a NumPy `Generator` gives the seed and moves on.
