@@ -8,6 +8,7 @@ from zlib import crc32
 import orc
 from coder import Coder, Refused, Truncated, require
 from codes import Code, Scaled, Stage, add_stage
+from continuous import Normal, Quantiles
 from discrete import Discrete, Row, arrivals, in_place
 from gaussian import Gaussian
 from message import Decoder
@@ -44,6 +45,13 @@ class DecoderV1(Decoder):
 
     def bernoulli(self, p: Sequence[float]) -> list[int]:
         raise Refused("corrupt", "version 1 has no Bernoulli steps")
+
+    def continuous(self, prior: Sequence[Quantiles]) -> list[float]:
+        require(all(isinstance(p, Normal) for p in prior), "version 1 has only normal priors")
+        return super().continuous(prior)
+
+    def correlated(self, p_mean: Sequence[float], L: Sequence[Sequence[float]]) -> list[float]:
+        raise Refused("corrupt", "version 1 has no correlated priors")
 
     def checkpoint(self) -> None:
         raise Refused("corrupt", "version 1 has no checkpoints")

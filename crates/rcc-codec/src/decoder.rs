@@ -152,7 +152,10 @@ impl<'a> Decoder<'a> {
     /// it gave what the encoder had.
     pub fn checkpoint(&mut self) -> Result<(), Error> {
         let (envelope, start) = (self.envelope.clone()?, self.range.bookmark());
-        let verdict = self.check.read_tag(&mut self.range, CHECKPOINT_BITS);
+        let verdict = match self.is_v1() {
+            true => Err(Corrupt.into()),
+            false => self.check.read_tag(&mut self.range, CHECKPOINT_BITS),
+        };
         verdict.map_err(|error| self.give_up(error, start))?;
         if let Ok(length) = self.range.finish() {
             self.possible_end = length + envelope.trailer();
