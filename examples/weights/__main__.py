@@ -149,6 +149,15 @@ def receive(data: bytes) -> Any:
     return weights
 
 
+def comparison(quality: float, bits: float, rounded: list[tuple[float, float]]) -> str:
+    """Sets rcc's PSNR and size against those of the rounded weights."""
+    qualities, sizes = np.transpose(sorted(rounded))
+    ours = f"At {quality:.2f} dB: {bits:.0f} bits by rcc"
+    if not qualities[0] <= quality <= qualities[-1]:
+        return f"{ours}. Rounding gave only {qualities[0]:.2f} to {qualities[-1]:.2f} dB"
+    return f"{ours}, and {np.interp(quality, qualities, sizes):.0f} by rounding"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--picture", type=int, default=1, help="which random picture to fit")
@@ -165,10 +174,7 @@ def main() -> None:
             assert torch.equal(receive(way.encoder.message()), weights)
         results.append((-10 * math.log10(error(weights, grey)), way.bits()))
         print(f"{kind.__name__}: {results[-1][0]:.2f} dB in {way.bits():.0f} bits", flush=True)
-    (quality, bits), *rounded = results
-    qualities, sizes = np.transpose(sorted(rounded))
-    equal = np.interp(quality, qualities, sizes, left=np.nan, right=np.nan)
-    print(f"At {quality:.2f} dB: {bits:.0f} bits by rcc, and {equal:.0f} by rounding")
+    print(comparison(*results[0], results[1:]))
 
 
 if __name__ == "__main__":
