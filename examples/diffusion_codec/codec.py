@@ -1,6 +1,5 @@
 """Pictures to files and back, by `rcc.diffusion`."""
 
-import contextlib
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -114,8 +113,10 @@ def decompress(
             check=False,
             any_prior=file.whole or force,  # The probes of a whole file measure its drift.
         )
-        with contextlib.suppress(*() if file.whole else (rcc.MessageError,)):
+        try:
             decoder.feed(b"")
+        except rcc.MessageError as error:
+            pardon(error, file, decoder.state.steps if decoder.state else 0)
     state = decoder.state
     # Only the digest can vouch for the end of a file whose checksum failed.
     if state is None or (decoder.done and not file.whole and digest(state.sample) != file.digest):
@@ -124,6 +125,15 @@ def decompress(
     if realistic:
         shown = picture_of(rcc.diffusion.generate(state, model.denoise), file, model)
     return Decompressed(shown, estimate, state.sample, state.steps)
+
+
+def pardon(error: rcc.MessageError, file: File, steps: int) -> None:
+    """Raises, unless a file that failed may still show the `steps` that checkpoints vouched for."""
+    if file.whole:
+        raise error
+    # The first step comes before any pass of the model, so its checkpoint says nothing of that.
+    if steps < 2 and not isinstance(error, rcc.EndedError):
+        raise CodecError(f"the file is damaged near its start, or {ASTRAY}") from error
 
 
 def picture_of(latents: Array, file: File, model: Model) -> Array:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 import numpy as np
-from codec import NO_CHECKPOINT, OTHER_MODEL, Decompressed
+from codec import NO_CHECKPOINT, OTHER_MODEL, Decompressed, pardon
 from container import FIRST_MAGIC, SECOND_MAGIC, Array, CodecError, File, fingerprint
 from tqdm import tqdm
 
@@ -47,9 +47,8 @@ def decompress(file: File, model: OldModel, force: bool = False) -> Decompressed
             if file.magic == SECOND_MAGIC and steps < file.steps and (steps - 1) % spacing == 0:
                 decoder.checkpoint()
                 vouched = Decompressed(estimate, estimate, sample, steps)
-    except rcc.MessageError:
-        if file.whole:
-            raise
+    except rcc.MessageError as error:
+        pardon(error, file, vouched.steps if vouched else 0)
     if file.whole:
         decoder.finish()
         return Decompressed(estimate, estimate, sample, file.steps)

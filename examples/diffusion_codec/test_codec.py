@@ -73,7 +73,7 @@ def psnr_of(name):
 
 
 @pytest.mark.parametrize("method", ["budget", "auto", "dither"])
-@pytest.mark.parametrize("pixels", [PIXELS, GREY, PIXELS[:1, :1], PIXELS[:3]])
+@pytest.mark.parametrize("pixels", [PIXELS, GREY, PIXELS[:1, :1], PIXELS[:3], PIXELS[:8, :16]])
 def test_a_file_decodes_exactly(pixels, method):
     for quality in 1, 14, 100:
         file, promised = codec.compress(pixels, Toy(), quality, method=method)
@@ -88,8 +88,32 @@ def test_a_size_is_kept_and_used():
     for size in [*range(codec.LEAST_BYTES, 80), *range(80, 400, 17)]:
         file, pixels = codec.compress(PIXELS, Toy(), 100, most_bytes=size)
         assert 0.97 * size - 8 <= len(file.to_bytes()) <= size
+        assert np.array_equal(pictures.to_pixels(decoded(file.to_bytes()).shown, False), pixels)
         psnrs.append(pictures.psnr(PIXELS, pixels))
     assert psnrs[0] + 1 < psnrs[50] < psnrs[-1] - 5
+
+
+def test_a_size_also_stops_faithful_steps():
+    assert 170 < len(codec.compress(PIXELS, Toy(), 100, 200, method="auto")[0].to_bytes()) <= 200
+    # A first step may go part of the way, so only a large picture finds no room.
+    file, _ = codec.compress(np.tile(PIXELS, (4, 4, 1)), Toy(), 9, 32, method="auto")
+    assert len(file.to_bytes()) <= 32 and decoded(file.to_bytes()).steps == 1
+    with pytest.raises(rcc.ArgumentError, match=r"first step needs \d+ more bytes"):
+        codec.compress(np.zeros((400, 400, 3), np.uint8), Toy(), 9, 32, method="auto")
+
+
+def test_harmless_drift_moves_a_pixel_by_at_most_1(monkeypatch):
+    file, promised = codec.compress(PIXELS, Toy(), 40)
+    monkeypatch.setattr(Toy, "error", 1e-5)
+    result = decoded(file.to_bytes())
+    assert digest(result.sample) != file.digest
+    assert np.abs(pictures.to_pixels(result.shown, False).astype(int) - promised).max() <= 1
+
+
+def test_a_cut_file_is_refused_if_the_model_is_far_off(sent, monkeypatch):
+    monkeypatch.setattr(Toy, "error", 0.5)
+    with pytest.raises(CodecError, match="differently"):
+        decoded(sent.to_bytes()[:-9])
 
 
 def test_a_cut_or_damaged_file_gives_the_picture_of_a_checkpoint(sent):

@@ -68,6 +68,12 @@ def test_only_the_second_kind_may_be_cut():
         opened("RCD1, colour", -1)
 
 
+def test_a_cut_file_is_refused_if_the_model_is_far_off(monkeypatch):
+    monkeypatch.setattr(Toy, "denoise", lambda self, tile, timestep: 0 * tile + 1)
+    with pytest.raises(CodecError, match="differently"):
+        opened("RCD2, colour", 58)
+
+
 def test_the_fingerprint_covers_the_scheduler(monkeypatch):
     same = {"trained_betas": None, "rescale_betas_zero_snr": False, "prediction_type": "epsilon"}
     monkeypatch.setattr(Toy, "scheduler", Toy.scheduler | same)

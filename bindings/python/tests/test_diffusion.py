@@ -1,10 +1,13 @@
 """`rcc.diffusion` on a Gaussian source, whose denoiser and rate are known."""
 
+import re
+
 import numpy as np
 import pytest
 
 import rcc
 from rcc import diffusion
+from rcc.diffusion._steering import PLENTY, Budgets
 
 X0 = np.random.default_rng(0).normal(size=(4, 16, 16))
 SIGMAS = np.geomspace(20, 0.1, 40)
@@ -98,10 +101,29 @@ def test_a_size_is_kept_and_used_whatever_the_steps(method):
         errors = []
         for size in [*range(18, 50), *range(50, 450, 13)]:
             sent = encode(sigmas=sigmas, max_bytes=size, method=method, checkpoint_bytes=100)
-            assert (0.93 if method == "budget" else 0.8) * size - 10 <= len(sent.data) <= size
+            assert (0.93 if method == "budget" else 0.9) * size - 10 <= len(sent.data) <= size
             assert np.array_equal(decode(sent.data, sigmas=sigmas), sent.estimate)
             errors.append(sent.error)
         assert (errors < 1.12 * np.minimum.accumulate(errors)).all() and errors[-1] < 0.1
+
+
+@pytest.mark.parametrize("method", ["auto", "dither"])
+def test_a_size_too_small_for_the_first_step_tells_the_least(method):
+    with pytest.raises(rcc.ArgumentError, match="first step needs") as refusal:
+        encode(30 * X0, sigmas=[2], method=method, max_bytes=20)
+    least = 20 + int(re.search(r"(\d+) more bytes", str(refusal.value))[1])
+    for size in least, least + 9, 2 * least:
+        assert least <= len(encode(30 * X0, sigmas=[2], method=method, max_bytes=size).data) <= size
+
+
+def test_short_steps_keep_a_budget_and_long_ones_find_their_own():
+    encoder, budgets, direction = rcc.Encoder(0, check=False), Budgets(), np.full(4096, 1 / 64)
+    for kl_bits, each in ([26, 30, 40, 22], 32), ([60, 50, 80], 64), ([330], 360):
+        shifts, before = np.sqrt(2 * np.log(2) * np.array(10 * kl_bits)), encoder.bits
+        for shift in shifts:
+            budgets.send(encoder, shift * direction, 0 * direction, 1.0, PLENTY, False)
+        spent = (encoder.bits - before) / len(shifts)
+        assert spent == pytest.approx(each, rel=0.03 if each < 100 else 0.15)
 
 
 def test_a_size_is_kept_around_the_tags_of_a_long_message():

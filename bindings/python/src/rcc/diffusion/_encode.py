@@ -108,7 +108,8 @@ def encode_steps(
         if spacing is not None and writer.encoder.bits >= checkpoint_at:
             checkpoint_at = writer.checkpoint() + 8 * spacing
     if not process.steps:
-        raise ArgumentError(f"max_bytes is {max_bytes}, which leaves no room for a first step")
+        count = f"{writer.excess} " if writer.excess else ""
+        raise ArgumentError(f"the size leaves no room: the first step needs {count}more bytes")
 
 
 def _importance(weights: ArrayLike, shape: tuple[int, ...]) -> Array:
@@ -131,6 +132,8 @@ class _Writer:
         self._most_bits = most_bits
         self.encoder = Encoder(seed, "auto" if self._budgets else method, effort, check=check)
         self.message, self.stride, self.ended = b"", 1, False
+        self.excess = 0
+        """By how many bytes the last try of a step was too long."""
 
     def checkpoint(self) -> int:
         """Adds one if a step could still follow. Gives the bits so far."""
@@ -151,7 +154,7 @@ class _Writer:
         kl_bits = step_kl_bits(aim, process.sigma, sigma)
         room = self._most_bits - self.encoder.bits
         # A step may come with a tag of the check, or cost more than its KL foretells.
-        for spare in 0, 24, room // 2:
+        for spare in 0, 24, room // 2, room:
             # A budget holds a step that goes a little too far. Nothing holds a faithful one.
             usable = room - spare if self._budgets else (room - spare - 24) / 1.2
             self.ended = share_for(usable - RESERVE, kl_bits, aim.size) < 1
@@ -181,4 +184,5 @@ class _Writer:
             if whole.bits <= self._most_bits:
                 self.encoder, self.message = trial, whole.finish()
                 return sample, end
+            self.excess = (whole.bits - self._most_bits) // 8
         return None
