@@ -48,6 +48,18 @@ def test_diagonal_covariances_go_as_an_ordinary_step():
     assert rcc.encode(q, p, seed=7).data == rcc.encode_gaussian(MEAN, STD, seed=7).data
 
 
+def test_a_diagonal_prior_reads_whatever_an_ordinary_one_does():
+    sent = rcc.encode(stats.laplace(MEAN, 0.1), stats.norm(0, 2), seed=7)
+    p = stats.multivariate_normal(cov=4 * np.eye(SIZE))
+    assert np.array_equal(rcc.decode(sent.data, p, seed=7), sent.sample)
+
+
+def test_like_gives_the_decoder_its_shape():
+    p = stats.multivariate_normal(cov=BROAD)
+    sent = rcc.encode(stats.norm(MEAN, STD), p, seed=7, shape=(3, SIZE))
+    assert np.array_equal(rcc.decode(sent.data, p, seed=7, like=sent.sample), sent.sample)
+
+
 def test_torch_with_low_rank_and_a_batch_of_vectors():
     torch = pytest.importorskip("torch")
     kinds, single = torch.distributions, lambda array: torch.tensor(array, dtype=torch.float32)

@@ -107,6 +107,12 @@ def test_shapes():
         rcc.decode(rcc.encode(q, p, seed=7).data, p, seed=7)
 
 
+def test_an_object_that_holds_a_normal_keeps_its_own_law():
+    q = stats.norm(LOC, SCALE)
+    sample, _ = round_trip(SimpleNamespace(dist=stats.norm, cdf=q.cdf), stats.laplace())
+    assert stats.kstest(q.cdf(sample), "uniform").pvalue > 1e-3
+
+
 def throws(z):
     if np.any(abs(z - 1) < 1e-2):
         raise ZeroDivisionError
@@ -124,6 +130,9 @@ def throws(z):
         (stats.cauchy(), None, "heavier tail"),
         (stats.laplace(np.zeros(3)), None, r"q has shape \(3,\), p has shape"),
         (stats.poisson(3), None, "discrete"),
+        (stats.bernoulli(0.5, loc=1), None, "discrete"),
+        (stats.gamma, None, "call it with its parameters"),
+        (stats.Normal, None, "call it with its parameters"),
         (stats.bernoulli(0.5), None, "q is a Bernoulli, but p is continuous"),
         (stats.dirichlet([1, 2]), None, "depend on each other"),
         (LOC, None, "must be a distribution"),

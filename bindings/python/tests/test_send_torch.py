@@ -1,7 +1,10 @@
 """`send`, `receive` and gradients for the distributions of torch."""
 
+import functools
 import importlib.util
 import math
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,9 +12,11 @@ from laws import COUNT, FAMILIES, LOC, RATIOS, SCALE, SHAPE, UNIT, Mixture, chec
 from scipy import stats
 
 import rcc
+from rcc._distributions import read
 
 torch = pytest.importorskip("torch")
 D = torch.distributions
+EXAMPLES = Path(__file__).parents[3] / "examples"
 loc, scale, shape, unit = (torch.tensor(x, dtype=torch.float32) for x in (LOC, SCALE, SHAPE, UNIT))
 
 
@@ -61,6 +66,58 @@ def test_without_scipy(name, monkeypatch):
             round_trip(*PAIRS[name])
     else:
         check(*round_trip(*PAIRS[name]), *FAMILIES[name], RATIOS.get(name, 1.27))
+
+
+@pytest.mark.parametrize(
+    "p, twin",
+    [
+        (D.Cauchy(1.0, 2.0), stats.cauchy(1, 2)),
+        (D.Exponential(2.0), stats.expon(0, 0.5)),
+        (D.Gamma(3.0, 2.0), stats.gamma(3, 0, 0.5)),
+        (D.Gamma(torch.tensor([0.5, 90]), 2.0), stats.gamma([0.5, 90], 0, 0.5)),
+        (D.Gumbel(1.0, 2.0), stats.gumbel_r(1, 2)),
+        (D.HalfCauchy(2.0), stats.halfcauchy(0, 2)),
+        (D.HalfNormal(2.0), stats.halfnorm(0, 2)),
+        (D.Laplace(1.0, 2.0), stats.laplace(1, 2)),
+        (D.LogNormal(0.0, 2.0), stats.lognorm(2)),
+        (D.Uniform(0.0, 2.0), stats.uniform(0, 2)),
+        (D.Weibull(2.0, 4.0), stats.weibull_min(4, 0, 2)),
+        (logistic(1.0, 2.0), stats.logistic(1, 2)),
+    ],
+)
+def test_a_receiver_without_scipy_has_the_same_far_tails(p, twin, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    form, masses = read(p, "p"), np.array([[1e-100], [1e-20], [1e-5], [0.3], [0.6], [0.99]])
+    # SciPy loses the lower tail of a half normal.
+    near = functools.partial(pytest.approx, rel=1e-8, abs=1e-15 * isinstance(p, D.HalfNormal))
+    for name in "ppf", "isf":
+        values = getattr(twin, name)(masses)
+        assert getattr(form, name)(masses) == near(values)
+        for z in values, -values:
+            assert form.cdf(z) == near(twin.cdf(z)) and form.sf(z) == near(twin.sf(z))
+
+
+def test_a_mixture_gives_the_same_sample_whatever_it_has_cached():
+    logits, parts = loc[:400].view(-1, 2).bfloat16(), D.Normal(torch.tensor([-1.0, 1.0]), 0.5)
+    used, fresh = (D.MixtureSameFamily(D.Categorical(logits=logits), parts) for _ in "ab")
+    used.mixture_distribution.sample()
+    sent = rcc.encode(D.Laplace(loc[:200], 0.01), used, seed=7)
+    assert torch.equal(rcc.decode(sent.data, fresh, seed=7), sent.sample)
+
+
+class Clamped(D.Normal):
+    def sample(self, sample_shape=()):
+        return super().sample(sample_shape).clamp(-1, 1)
+
+
+class Summed(D.Normal):
+    def log_prob(self, value):
+        return super().log_prob(value).sum()
+
+
+def test_a_subclass_with_the_same_draws_is_the_same_prior():
+    q = D.Normal(loc, scale)
+    assert round_trip(q, Summed(0.0, 1.0))[0].tolist() == round_trip(q, D.Normal(0, 1))[0].tolist()
 
 
 def test_mixtures():
@@ -122,6 +179,8 @@ def test_the_prior_sets_the_dtype():
     [
         (D.Poisson(3.0), "discrete"),
         (D.Dirichlet(torch.ones(3)), "depend on each other"),
+        (Clamped(0.0, 1.0), "no `cdf` for its own draws"),
+        (D.TransformedDistribution(D.Uniform(-1.0, 2.0), [D.PowerTransform(2.0)]), "its domain"),
         (D.VonMises(0.0, 1.0), "no `cdf`"),
         (D.TransformedDistribution(D.Normal(0.0, 1.0), [D.AbsTransform()]), "not monotone"),
     ],
@@ -141,6 +200,13 @@ def test_kl_bits_keeps_the_gradient():
     assert np.allclose(std.grad * math.log(2), [-1.5, 1.5, 0.0])
 
 
+class Logistic(D.TransformedDistribution):
+    """Torch cannot `expand` it."""
+
+    def __init__(self):
+        super().__init__(D.Uniform(0.0, 1.0), [D.SigmoidTransform().inv])
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -148,6 +214,8 @@ def test_kl_bits_keeps_the_gradient():
         lambda x: (D.Laplace(loc, scale * x), D.Laplace(0.0, 1.0)),
         lambda x: (D.Normal(loc, scale * x), D.StudentT(3.0)),
         lambda x: (mixture([0.5, 0.5], torch.stack([loc, -loc], -1), 0.1 * x), D.Normal(0.0, 1.0)),
+        lambda x: (D.Normal(loc, scale * x), Logistic()),
+        lambda x: (D.Normal(loc, scale * x), D.Uniform(-9.0, 9.0)),
         lambda x: (D.Bernoulli(logits=loc * x), D.Bernoulli(0.5)),
     ],
 )
@@ -158,3 +226,28 @@ def test_the_rate_and_its_gradient_follow_the_message(make):
     less, bits, more = (8 * len(rcc.encode(*make(x), seed=7).data) for x in (0.7, 1.0, 1.3))
     assert abs(rate.item() - bits) < 0.05 * bits + 60
     assert x.grad.item() == pytest.approx((more - less) / 0.6, rel=0.25)
+
+
+def test_a_rate_is_never_nan():
+    q = D.Normal(loc.repeat(6).half(), 0.01)
+    assert rcc.rate(q, D.Normal(torch.tensor(0.0).half(), 1.0)) > 70_000
+    for validates in True, False:
+        with pytest.raises(rcc.ArgumentError, match="outside p's support"):
+            rcc.rate(D.Normal(loc, scale), D.Uniform(0.0, 1.0, validates))
+
+
+@pytest.mark.parametrize("name", ["bayes-net", "patch-vae"])
+def test_the_rate_of_real_posteriors(name):
+    arrays = {key: torch.tensor(it) for key, it in np.load(EXAMPLES / f"data/{name}.npz").items()}
+    for q_family, p_family in (D.Normal, D.Normal), (D.Normal, logistic), (D.Laplace, D.Laplace):
+        q = q_family(arrays["q_mean"].float(), arrays["q_std"].float())
+        p = p_family(arrays["p_mean"].float(), arrays["p_std"].float())
+        bits = 8 * len(rcc.encode(q, p, seed=7).data)
+        assert rcc.rate(q, p).item() == pytest.approx(bits, rel=0.05)
+
+
+def test_the_example_of_weights_compares_only_where_rounding_reached():
+    comparison = runpy.run_path(str(EXAMPLES / "weights/__main__.py"))["comparison"]
+    rounded = [(32, 300), (30, 100)]
+    assert comparison(31, 250, rounded).endswith("250 bits by rcc, and 200 by rounding")
+    assert comparison(33, 250, rounded).endswith("Rounding gave only 30.00 to 32.00 dB")

@@ -5,67 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ._convert import FLOAT64, Index, reals
+from ._convert import FLOAT64, Index
 from ._distributions.forms import Correlated, Doubles, Form, Normal
-from ._steps import MAX_ELEMENTS, Step, allocate, broadcast, contiguous, gaussian, within
-from .errors import ArgumentError, LimitError
-
-_MAX_SIZE = 4096
+from ._steps import MAX_ELEMENTS, Step, allocate, contiguous, sample_shape, within
+from .errors import ArgumentError
 
 
-def correlated(forms: dict[str, Form], shape: Any) -> Step:
+def correlated(forms: dict[str, Form], shape: Any, like: Any) -> Step:
     """The step of the prior "p", and of the target "q" if there is one. One is multivariate."""
-    try:
-        arrays: dict[str, Doubles] = {}
-        for name, form in forms.items():
-            arrays |= {f"{name}_{key}": value for key, value in _read(form, name).items()}
-        if not any(key.endswith("root") for key in arrays):
-            return gaussian(shape, None, **arrays)
-        return _step(arrays, shape)
-    except MemoryError as error:
-        raise LimitError("there is no memory to factorise the covariances") from error
-
-
-def _read(form: Form, name: str) -> dict[str, Doubles]:
-    """The `mean`, and the covariance's Cholesky factor as `root`, or as `std` if it is diagonal."""
-
-    def doubles(value: Any, own_axes: int) -> Doubles:
-        array = reals(value, name)
-        # What was only broadcast is factorised once.
-        batch = array.strides[: array.ndim - own_axes]
-        return np.asarray(array[tuple(slice(None if step else 1) for step in batch)], FLOAT64)
-
-    if isinstance(form, Normal):
-        return {"mean": np.asarray(form.mean, FLOAT64), "std": np.asarray(form.std, FLOAT64)}
-    if not isinstance(form, Correlated):
-        raise ArgumentError(f"{name} must be normal, since the other is a multivariate normal")
-    source = form.source
-    mean = np.asarray(reals(source.mean, name), FLOAT64)
-    identity = np.eye(within(mean.shape[-1], _MAX_SIZE, "the size of a vector"))
-    if hasattr(source, "cov_factor"):
-        factor, variances = doubles(source.cov_factor, 2), doubles(source.cov_diag, 1)
-        root = _cholesky(factor @ factor.swapaxes(-1, -2) + variances[..., None] * identity, name)
-    elif hasattr(source, "cov"):
-        root = _cholesky(doubles(source.cov, 2), name)
-    else:
-        root = doubles(source.scale_tril, 2)
-    if (root * (1 - identity)).any():
-        return {"mean": mean, "root": root}
-    return {"mean": mean, "std": root.diagonal(0, -2, -1)}
-
-
-def _cholesky(covariance: Doubles, name: str) -> Doubles:
-    try:
-        return np.asarray(np.linalg.cholesky(covariance), FLOAT64)
-    except np.linalg.LinAlgError:
-        raise ArgumentError(f"the covariance of {name} must be positive definite") from None
-
-
-def _step(arrays: dict[str, Doubles], shape: Any) -> Step:
+    arrays: dict[str, Doubles] = {}
+    for name, form in forms.items():
+        if not isinstance(form, (Correlated, Normal)):
+            raise ArgumentError(f"{name} must be normal, since the other is a multivariate normal")
+        arrays |= {f"{name}_{key}": np.asarray(it, FLOAT64) for key, it in vars(form).items()}
     shapes = {
         key: it.shape[:-1] if key.endswith("root") else it.shape for key, it in arrays.items()
     }
-    joint = broadcast(shapes, shape)
+    joint = sample_shape(shapes, shape, like)
     within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
     size = joint[-1]
     for key, array in arrays.items():
@@ -92,7 +48,8 @@ def _diagonalise(arrays: dict[str, Doubles], size: int) -> tuple[Doubles, Double
         arrays["q_root"] if "q_root" in arrays else arrays["q_std"][..., None] * np.eye(size)
     )
     if "p_root" in arrays:
-        root = np.linalg.solve(arrays["p_root"], root)
+        # NumPy 1 would take a matrix with one axis fewer for a stack of vectors.
+        root = np.linalg.solve(*np.broadcast_arrays(arrays["p_root"], root))
     else:
         root = root / arrays["p_std"][..., None]
     variances, columns = np.linalg.eigh(root @ root.swapaxes(-1, -2))

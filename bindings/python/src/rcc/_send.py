@@ -24,7 +24,7 @@ _MOST_STEERED = 256
 
 def exchange(coder: Coder, shape: Any, like: Any, method: str | None = None, **given: Any) -> Any:
     """Runs the step of the prior `p`, and of the target `q` if that is given, for its sample."""
-    step = step_of(shape, like, method, **given)
+    step = step_of(shape, None if "q" in given else like, method, **given)
     convert = _converter(step, like, given)
     if step.kind == "categorical":
         sample: NDArray[Any] = coder._symbols(step, _MOST_STEERED)
@@ -48,7 +48,7 @@ def _choose(shape: Any, like: Any, method: str | None, given: dict[str, Any]) ->
     if q_noun != p_noun:
         raise ArgumentError(f"q is {q_noun}, but p is {p_noun}")
     if any(isinstance(form, Correlated) for form in forms.values()):
-        return correlated(forms, shape)
+        return correlated(forms, shape, like)
     tables = {name: form.p for name, form in forms.items() if isinstance(form, (Bits, Symbols))}
     if isinstance(forms["p"], Bits):
         return by_element("bernoulli", BOOL, shape, None, **tables)
@@ -70,7 +70,7 @@ def _continuous(forms: dict[str, Form], shape: Any, like: Any) -> Step:
         elif isinstance(form, Continuous):
             # It stands in for the form's shape.
             arrays[name] = np.broadcast_to(0.0, form.shape)
-    step = by_element("continuous", FLOAT64, shape, None if "q" in forms else like, **arrays)
+    step = by_element("continuous", FLOAT64, shape, like, **arrays)
     for name, form in forms.items():
         if isinstance(form, Continuous):
             del step.arguments[name]

@@ -83,6 +83,14 @@ def broadcast(shapes: dict[str, Index], shape: object, of: str = "shape") -> Ind
     raise ArgumentError(f"{listed}: they do not broadcast {goal}")
 
 
+def sample_shape(shapes: dict[str, Index], shape: object, like: Any) -> Index:
+    """Likewise. A decoder that has no `shape` takes that of `like`, if its arrays stretch to it."""
+    if like is not None and shape is None:
+        with contextlib.suppress(ArgumentError):
+            return broadcast(shapes, tuple(getattr(like, "shape", ())))
+    return broadcast(shapes, shape)
+
+
 Function = Callable[[int, NDArray[np.float64]], object]
 """`function(first, x)` gives the function of element `first + i` at `x[i]`, for each i."""
 
@@ -141,10 +149,7 @@ def _callback(function: Function, name: str, failures: list[BaseException]) -> A
 
 
 def by_element(kind: str, dtype: np.dtype[Any], shape: object, like: Any, **values: Any) -> Step:
-    """A step with a value for each element. One number, however it is broadcast, is a scalar.
-
-    A decoder that has no `shape` takes that of `like`, if its arrays stretch to it.
-    """
+    """A step with a value for each element. One number, however it is broadcast, is a scalar."""
     shapes: dict[str, Index] = {}
     for name, value in values.items():
         if type(value) is float:
@@ -152,10 +157,7 @@ def by_element(kind: str, dtype: np.dtype[Any], shape: object, like: Any, **valu
         else:
             values[name] = array = reals(value, name)
             shapes[name] = array.shape
-    joint = broadcast(shapes, shape)
-    if like is not None and shape is None:
-        with contextlib.suppress(ArgumentError):
-            joint = broadcast(shapes, tuple(like.shape))
+    joint = sample_shape(shapes, shape, like)
     count = within(math.prod(joint), MAX_ELEMENTS, "the step's element count")
     sample = allocate(joint, dtype)
     for name, value in values.items():

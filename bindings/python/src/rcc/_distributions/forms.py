@@ -23,9 +23,10 @@ class Normal:
 
 @dataclass
 class Correlated:
-    """A multivariate normal of torch or SciPy."""
+    """Normal vectors, with the Cholesky factor of their covariance."""
 
-    source: Any
+    mean: Reals
+    root: Doubles
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """KLs that torch can differentiate."""
 
+import contextlib
 import math
 from typing import Any
 
 import torch
 from torch import distributions as kinds
 
+from ..errors import ArgumentError
 from .of_torch import unwrapped
 
 # A KL without a formula is the mean over about so many values.
@@ -36,15 +38,24 @@ def total_bits(q: Any, p: Any) -> Any:
     """KL(q||p) of all elements, by torch's formula if it has one, and else from fresh draws."""
     q, p = unwrapped(q), unwrapped(p)
     shape = torch.broadcast_shapes(*(d.batch_shape + d.event_shape for d in (q, p)))
-    q, p = (_expanded(d, shape[: len(shape) - len(d.event_shape)]) for d in (q, p))
-    try:
-        nats = kinds.kl_divergence(q, p).sum()
-    except NotImplementedError:
-        nats = _drawn(q, p, min(_MOST_DRAWS, _VALUES // max(1, math.prod(shape)) + 1))
-    return nats.to(torch.promote_types(nats.dtype, torch.float32)) / math.log(2)
+    with contextlib.suppress(NotImplementedError):
+        # The formula is infinite wherever the target has any mass outside the prior's support.
+        if (nats := _sum(kinds.kl_divergence(_expanded(q, shape), _expanded(p, shape)))).isfinite():
+            return nats / math.log(2)
+    draws = min(_MOST_DRAWS, _VALUES // max(1, math.prod(shape)) + 1)
+    # Torch refuses a value outside the support, unless it was told not to look.
+    with contextlib.suppress(ValueError):
+        if (nats := _drawn(_expanded(q, shape), p, draws)).isfinite():
+            return nats / math.log(2)
+    raise ArgumentError("the KL has no gradient: q has mass outside p's support, or it overflows")
 
 
-def _expanded(distribution: Any, batch: Any) -> Any:
+def _sum(terms: Any) -> Any:
+    return terms.sum(dtype=torch.promote_types(terms.dtype, torch.float32))
+
+
+def _expanded(distribution: Any, shape: Any) -> Any:
+    batch = shape[: len(shape) - len(distribution.event_shape)]
     return distribution if distribution.batch_shape == batch else distribution.expand(batch)
 
 
@@ -52,7 +63,7 @@ def _drawn(q: Any, p: Any, draws: int) -> Any:
     z = q.rsample((draws,)) if q.has_rsample else q.sample((draws,))
     log_q, log_p = q.log_prob(z), p.log_prob(z)
     if q.has_rsample:
-        return (log_q.sum() - log_p.sum()) / draws
+        return (_sum(log_q) - _sum(log_p)) / draws
     # No gradient flows through such a draw, so the target's comes from its score.
     excess = (log_q - log_p).detach()
-    return with_value(excess.sum(), (excess * log_q - log_p).sum()) / draws
+    return with_value(_sum(excess), _sum(excess * log_q - log_p)) / draws

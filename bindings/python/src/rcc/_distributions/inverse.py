@@ -15,10 +15,9 @@ def solve(rising: Function, goal: Doubles, low: Doubles, high: Doubles, shared: 
     between the ends, so it ends whatever the function. One that is `shared` by all elements is
     asked only for those that are left.
     """
+    goal, low, high = np.broadcast_arrays(goal, low, high)
     shape, goal = goal.shape, goal.ravel()
-    low, high = (
-        np.broadcast_to(end, shape).ravel().clip(-_LARGEST, _LARGEST) for end in (low, high)
-    )
+    low, high = (end.ravel().clip(-_LARGEST, _LARGEST) for end in (low, high))
     roots, left = low.copy(), np.arange(goal.size)
 
     def excess(z: Doubles) -> Doubles:

@@ -7,7 +7,8 @@ import numpy as np
 
 from .._convert import reals
 from ..errors import ArgumentError
-from .forms import Bits, Continuous, Correlated, Form, Normal
+from . import vectors
+from .forms import Bits, Continuous, Form, Normal
 
 
 def read(distribution: Any, name: str) -> Form:
@@ -15,6 +16,8 @@ def read(distribution: Any, name: str) -> Form:
     stats = sys.modules.get("scipy.stats")
     if stats is not None and (form := _special(stats, distribution, name)):
         return form
+    if isinstance(distribution, type) or getattr(distribution, "numargs", 0) > 0:
+        raise ArgumentError(f"{name} is a family of distributions: call it with its parameters")
     cdf, ppf, isf = (
         next(filter(None, (getattr(distribution, key, None) for key in keys)), None)
         for keys in (["cdf"], ["ppf", "icdf"], ["isf", "iccdf"])
@@ -33,7 +36,8 @@ def read(distribution: Any, name: str) -> Form:
 
 def _special(stats: Any, distribution: Any, name: str) -> Form | None:
     """The form of one of SciPy's that has a step of its own, or none at all."""
-    family = getattr(distribution, "dist", distribution)
+    is_frozen = isinstance(distribution, stats.distributions.rv_frozen)
+    family = distribution.dist if is_frozen else distribution
     lineage = {
         kind.__name__ for kind in type(family).__mro__ if kind.__module__.startswith("scipy.")
     }
@@ -48,7 +52,7 @@ def _special(stats: Any, distribution: Any, name: str) -> Form | None:
     if "Normal" in lineage:
         return Normal(reals(family.mean(), name), reals(family.standard_deviation(), name))
     if "multivariate_normal_frozen" in lineage:
-        return Correlated(distribution)
+        return vectors.read(distribution, name)
     if type(family) is type(stats.bernoulli):
         p, loc = parameters(p=np.nan, loc=0.0)
         if not loc.any():

@@ -1,13 +1,7 @@
-"""The distributions of torch.
-
-Torch lacks many quantile functions, and loses the far tails in others. So the common families use
-SciPy's functions where it is installed. All are evaluated on the CPU, in double precision.
-"""
+"""The distributions of torch. All are evaluated on the CPU, in double precision."""
 
 import functools
-import importlib.util
 import weakref
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,24 +10,11 @@ from torch import distributions as kinds
 
 from .._convert import reals
 from ..errors import ArgumentError
-from .forms import Bits, Continuous, Correlated, Doubles, Form, Function, Normal, Symbols
+from . import vectors
+from .families import FAMILIES, LOGISTIC, on_arrays, placed
+from .forms import Bits, Continuous, Doubles, Form, Function, Normal, Symbols
 from .inverse import solve
 from .of_arrays import dependent, discrete
-
-# SciPy's name for a family, and its parameters there.
-_FAMILIES: dict[type, tuple[str, Callable[[Any], tuple[Any, ...]]]] = {
-    kinds.Beta: ("beta", lambda d: (d.concentration1, d.concentration0)),
-    kinds.Cauchy: ("cauchy", lambda d: (d.loc, d.scale)),
-    kinds.Exponential: ("expon", lambda d: (0.0, 1 / d.rate)),
-    kinds.Gamma: ("gamma", lambda d: (d.concentration, 0.0, 1 / d.rate)),
-    kinds.Gumbel: ("gumbel_r", lambda d: (d.loc, d.scale)),
-    kinds.HalfCauchy: ("halfcauchy", lambda d: (0.0, d.scale)),
-    kinds.HalfNormal: ("halfnorm", lambda d: (0.0, d.scale)),
-    kinds.Laplace: ("laplace", lambda d: (d.loc, d.scale)),
-    kinds.Normal: ("norm", lambda d: (d.loc, d.scale)),
-    kinds.StudentT: ("t", lambda d: (d.df, d.loc, d.scale)),
-    kinds.Uniform: ("uniform", lambda d: (d.low, d.high - d.low)),
-}
 
 
 def read(distribution: Any, name: str) -> Form:
@@ -43,7 +24,7 @@ def read(distribution: Any, name: str) -> Form:
     if family is kinds.Normal:
         return Normal(reals(distribution.loc, name), reals(distribution.scale, name))
     if family in (kinds.MultivariateNormal, kinds.LowRankMultivariateNormal):
-        return Correlated(distribution)
+        return vectors.read(distribution, name)
     if family is kinds.Bernoulli:
         return Bits(reals(distribution.probs, name))
     if family is kinds.Categorical:
@@ -61,7 +42,7 @@ def read(distribution: Any, name: str) -> Form:
 
 def unwrapped(distribution: Any) -> Any:
     """Without `Independent`, which changes no draw."""
-    while isinstance(distribution, kinds.Independent):
+    while _family(distribution) is kinds.Independent:
         distribution = distribution.base_dist
     return distribution
 
@@ -81,10 +62,16 @@ def dtype_and_device(distribution: Any) -> tuple[Any, Any]:
     return dtype, min(tensors, key=lambda tensor: tensor.is_cpu).device
 
 
-def _family(distribution: Any) -> type:
+def _family(distribution: Any, keys: Any = ("sample", "rsample", "cdf", "icdf")) -> type:
     """The class that gives a distribution its law. A subclass may only add other things."""
     lineage = type(distribution).__mro__
-    return next(kind for kind in lineage if {"log_prob", "cdf", "icdf"} & vars(kind).keys())
+    return next(kind for kind in lineage if kind in FAMILIES or vars(kind).keys() & keys)
+
+
+def _has(distribution: Any, function: str) -> bool:
+    """Whether it has one, other than that of a class whose draws it has changed."""
+    kind = _family(distribution, ("sample", "rsample", function))
+    return kind is not kinds.Distribution and function in vars(kind)
 
 
 def _in_doubles(value: Any) -> Any:
@@ -96,6 +83,9 @@ def _in_doubles(value: Any) -> Any:
     if isinstance(value, weakref.ref):
         # A transform keeps its inverse so, and makes it again.
         return None
+    if isinstance(value, kinds.Categorical):
+        # From its logits they would round otherwise than those that an earlier call has cached.
+        return kinds.Categorical(_in_doubles(value.probs), validate_args=False)
     if not isinstance(value, (kinds.Distribution, kinds.Transform)):
         return value
     copy = object.__new__(type(value))
@@ -108,16 +98,14 @@ def _continuous(distribution: Any, name: str) -> Continuous:
     distribution = unwrapped(distribution)
     family = _family(distribution)
     shape = (*distribution.batch_shape, *distribution.event_shape)
-    if family in _FAMILIES and importlib.util.find_spec("scipy"):
-        from scipy import stats
-
-        law, parameters = _FAMILIES[family]
-        arrays = [np.asarray(value) for value in parameters(distribution)]
-        functions = (getattr(getattr(stats, law), key) for key in ("cdf", "sf", "ppf", "isf"))
-        return Continuous(shape, *(functools.partial(_given, f, arrays) for f in functions))
-    if type(distribution).cdf is kinds.TransformedDistribution.cdf:
-        form = _continuous(distribution.base_dist, name)
-        for transform in distribution.transforms:
+    if family in FAMILIES:
+        return placed(shape, *FAMILIES[family](distribution))
+    if family is kinds.TransformedDistribution:
+        base, transforms = unwrapped(distribution.base_dist), distribution.transforms
+        form = _continuous(base, name)
+        if transforms and _is_logistic(base, transforms[0]):
+            form, transforms = placed(shape, LOGISTIC, 0, 1), transforms[1:]
+        for transform in transforms:
             form = _transformed(form, transform, shape, name)
         return form
     if distribution.event_shape:
@@ -125,21 +113,18 @@ def _continuous(distribution: Any, name: str) -> Continuous:
     if family is kinds.MixtureSameFamily:
         weights = distribution.mixture_distribution.probs.numpy()
         parts = _continuous(distribution.component_distribution, name)
-        return _mixture(weights / weights.sum(-1, keepdims=True), parts, shape)
+        return _mixture(weights, parts, np.broadcast_shapes(shape, weights.shape[:-1]))
     return _own(distribution, shape, name)
 
 
-def _given(function: Any, parameters: list[Doubles], x: Doubles) -> Any:
-    return function(x, *parameters)
-
-
-def _on_arrays(function: Any) -> Function:
-    return lambda x: function(torch.from_numpy(np.array(x))).detach().numpy()
+def _is_logistic(base: Any, transform: Any) -> bool:
+    """Whether it is spelt as in torch's manual, by way of a uniform that has no upper tail."""
+    is_unit = _family(base) is kinds.Uniform and (base.low == 0).all() and (base.high == 1).all()
+    return bool(is_unit) and type(transform.inv) is kinds.SigmoidTransform
 
 
 def _own(distribution: Any, shape: tuple[int, ...], name: str) -> Continuous:
     """By the functions that torch has for it."""
-    kind = type(distribution)
     try:
         support = distribution.support
     except NotImplementedError:
@@ -147,25 +132,19 @@ def _own(distribution: Any, shape: tuple[int, ...], name: str) -> Continuous:
     if support.is_discrete:
         raise discrete(name)
     low, high = (
-        np.asarray(getattr(support, key, end), float)
+        np.broadcast_to(np.asarray(getattr(support, key, end), float), shape)
         for key, end in (("lower_bound", -np.inf), ("upper_bound", np.inf))
     )
-    has_cdf, has_icdf = (
-        getattr(kind, f) is not getattr(kinds.Distribution, f) for f in ("cdf", "icdf")
-    )
-    if not (has_cdf or has_icdf and name == "p"):
-        remedy = "install SciPy, which has" if _family(distribution) in _FAMILIES else "give it"
+    has_icdf = _has(distribution, "icdf")
+    if not (_has(distribution, "cdf") or has_icdf and name == "p"):
+        kind = type(distribution).__name__
         raise ArgumentError(
-            f"{name} is a {kind.__name__}, which has no `cdf` in torch: {remedy} one"
+            f"{name} is a {kind}, which has no `cdf` for its own draws: give it one"
         )
-    cdf = _within(_on_arrays(distribution.cdf), low, high, 0.0)
+    cdf = _within(on_arrays(distribution.cdf), low, high, 0.0)
     if has_icdf:
-        return Continuous.of(shape, cdf, _on_arrays(distribution.icdf))
-    return Continuous.of(shape, cdf, lambda u: solve(cdf, _spread(u, shape), low, high, not shape))
-
-
-def _spread(x: Doubles, shape: tuple[int, ...]) -> Doubles:
-    return np.broadcast_to(x, np.broadcast_shapes(np.shape(x), shape))
+        return Continuous.of(shape, cdf, on_arrays(distribution.icdf))
+    return Continuous.of(shape, cdf, lambda u: solve(cdf, u, low, high, not shape))
 
 
 def _within(mass: Function, low: Doubles, high: Doubles, below: float) -> Function:
@@ -174,12 +153,12 @@ def _within(mass: Function, low: Doubles, high: Doubles, below: float) -> Functi
 
 
 def _transformed(base: Continuous, transform: Any, shape: tuple[int, ...], name: str) -> Continuous:
+    kind = type(transform).__name__
     try:
         rises = np.asarray(transform.sign) > 0
     except NotImplementedError:
-        kind = type(transform).__name__
         raise ArgumentError(f"{name} has a {kind}, which is not monotone by element") from None
-    forward, back = _on_arrays(transform), _on_arrays(transform.inv)
+    forward, back = on_arrays(transform), on_arrays(transform.inv)
 
     def either(rising: Function, falling: Function, x: Doubles) -> Any:
         if rises.all() or not rises.any():
@@ -193,6 +172,8 @@ def _transformed(base: Continuous, transform: Any, shape: tuple[int, ...], name:
         return forward(either(base.isf, base.ppf, mass))
 
     with np.errstate(all="ignore"):
+        if (base.ppf(np.zeros(shape)) < getattr(transform.domain, "lower_bound", -np.inf)).any():
+            raise ArgumentError(f"{name} has a {kind} of values that lie outside its domain")
         low, high = ppf(np.zeros(shape)), isf(np.zeros(shape))
     cdf = _within(lambda z: either(base.cdf, base.sf, back(z)), low, high, 0.0)
     sf = _within(lambda z: either(base.sf, base.cdf, back(z)), low, high, 1.0)
@@ -205,8 +186,7 @@ def _mixture(weights: Doubles, parts: Continuous, shape: tuple[int, ...]) -> Con
 
     def inverse(mass: Function, quantile: Function, sign: int, goal: Doubles) -> Doubles:
         # The mixture's quantile lies among those of its parts.
-        goal = _spread(goal, shape)
-        ends = quantile(goal[..., None])
+        ends = quantile(np.asarray(goal + np.zeros(shape))[..., None])
         return solve(lambda z: sign * mass(z), sign * goal, ends.min(-1), ends.max(-1), not shape)
 
     cdf, sf = functools.partial(mixed, parts.cdf), functools.partial(mixed, parts.sf)
