@@ -107,6 +107,15 @@ def test_shapes():
         rcc.decode(rcc.encode(q, p, seed=7).data, p, seed=7)
 
 
+def test_only_two_normals_take_a_budget():
+    q, p = stats.norm(LOC, SCALE), stats.norm()
+    sent = rcc.encode(q, p, seed=7, bits=800)
+    assert sent.data == rcc.encode_gaussian(LOC, SCALE, seed=7, bits=800).data
+    assert np.array_equal(rcc.decode(sent.data, p, 7, COUNT), sent.sample)
+    with pytest.raises(rcc.ArgumentError, match="only for two normals"):
+        rcc.encode(q, stats.laplace(), seed=7, bits=800)
+
+
 def test_an_object_that_holds_a_normal_keeps_its_own_law():
     q = stats.norm(LOC, SCALE)
     sample, _ = round_trip(SimpleNamespace(dist=stats.norm, cdf=q.cdf), stats.laplace())

@@ -32,7 +32,8 @@ class Encoded(Generic[Like]):
     sample: Like
     """The sample that the decoder will get, bit for bit."""
     kl_bits: float
-    """KL(target||prior). For continuous ones it is an estimate, unless both are normal."""
+    """KL(target||prior). For continuous ones it is an estimate, unless both are normal. For a
+    normal target that is very sharp or far out, it is the KL from the prior's stand-in."""
     delivered_bits: float
     """How much of that the sample shows. Without `bits` it is all."""
 
@@ -129,7 +130,9 @@ class Encoder(Coder):
         step.arguments["bits"] = integer(bits, "bits")
         return self._step(step, _TRIALS * step.sample.size <= self._quick_elements)
 
-    def send(self, q: Any, p: Any, shape: Any = None, *, like: Any = None) -> Any:
+    def send(
+        self, q: Any, p: Any, shape: Any = None, *, bits: int | None = None, like: Any = None
+    ) -> Any:
         """Sends a sample of the target `q`, given the prior `p`, by the shortest step for them.
 
         Each is a distribution of torch or SciPy, or any object with `cdf` and `ppf` (or `icdf`)
@@ -137,9 +140,9 @@ class Encoder(Coder):
 
         Returns the sample that the decoder will get, in `shape` or else in the shape to which the
         two broadcast. It is a tensor if either is torch's: on the target's device, with the
-        prior's dtype. `like` asks for another type.
+        prior's dtype. `like` asks for another type. Two normals may have `bits`, as in `gaussian`.
         """
-        return exchange(self, shape, like, self._method, q=q, p=p)
+        return exchange(self, shape, like, self._method, bits, q=q, p=p)
 
     def bernoulli(
         self, q: ArrayLike, p: ArrayLike, *, tolerance: float | None = None
@@ -263,12 +266,13 @@ def encode(
     *,
     check: bool = True,
     shape: Any = None,
+    bits: int | None = None,
     like: Any = None,
 ) -> Encoded[Any]:
     """Writes a message that gives a sample of the distribution `q` to whoever knows the prior `p`,
     the seed and the shape. The arguments are those of `Encoder` and of its `send`."""
     encoder = Encoder(seed, method, effort, threads, check=check)
-    sample = encoder.send(q, p, shape, like=like)
+    sample = encoder.send(q, p, shape, bits=bits, like=like)
     return Encoded(encoder.finish(), sample, encoder.kl_bits, encoder.delivered_bits)
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _distributions
-from ._coder import Coder
 from ._convert import FLOAT64, Index, reals
 from ._correlated import correlated
 from ._distributions.forms import Bits, Continuous, Correlated, Form, Function, Normal, Symbols
@@ -22,12 +21,19 @@ _NOUNS = {Bits: "a Bernoulli", Symbols: "a categorical"}
 _MOST_STEERED = 256
 
 
-def exchange(coder: Coder, shape: Any, like: Any, method: str | None = None, **given: Any) -> Any:
-    """Runs the step of the prior `p`, and of the target `q` if that is given, for its sample."""
+def exchange(
+    coder: Any, shape: Any, like: Any, method: str | None = None, bits: Any = None, **given: Any
+) -> Any:
+    """Runs a decoder's step for the prior `p`, or an encoder's for that and the target `q`."""
     step = step_of(shape, None if "q" in given else like, method, **given)
     convert = _converter(step, like, given)
-    if step.kind == "categorical":
-        sample: NDArray[Any] = coder._symbols(step, _MOST_STEERED)
+    if bits is not None:
+        if step.arguments.keys() != {"q_mean", "q_std", "p_mean", "p_std"}:
+            raise ArgumentError("bits is only for two normals whose elements are independent")
+        step.kind = "gaussian"
+        sample = coder._gaussian(step, bits)
+    elif step.kind == "categorical":
+        sample = coder._symbols(step, _MOST_STEERED)
     else:
         sample = coder._step(step, any(map(callable, step.arguments.values())) or None)
     return coder._deliver(convert, sample)

@@ -30,7 +30,11 @@ fn call(name: &str, function: Function, x: &[f64], out: &mut [f64]) -> Result<()
         function(x, out)?;
     }
     match out.iter().position(|value| value.is_nan()) {
-        Some(i) => Err(refusal(name, i, format_args!("gives NaN at {:?}", x[i]))),
+        Some(i) => Err(refusal(
+            name,
+            i,
+            format_args!("gives NaN at {:?}; check its parameters", x[i]),
+        )),
         None => Ok(()),
     }
 }
