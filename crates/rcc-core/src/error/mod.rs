@@ -63,8 +63,9 @@ pub enum Error {
     CheckFailed,
     /// The message is intact, but was not read as it was written.
     #[error(
-        "the steps are not those that were encoded: read the same steps and checkpoints, in the same \
-         order and sizes (for symbols or bits, the prior must also be within the encoder's tolerance)"
+        "the steps are not those that were encoded: more or fewer steps or checkpoints were read \
+         than were written, or their sizes differ (or a prior of symbols or bits is off by more than the \
+         encoder's tolerance)"
     )]
     WrongSteps,
     /// The message is intact, but gave another sample than the encoder's.
