@@ -2,8 +2,9 @@
 
     python benches/performance/generate.py FOLDER
 
-Three come from pretrained models, which it downloads, and from scikit-image's `astronaut`, a
-public-domain photograph of NASA's. Needs diffusers, scikit-image and torch.
+Three come from pretrained models, which it downloads, and from scikit-image's `coffee`, a
+photograph by Rachel Michetti (CC0) on which no setting of rcc's was picked.
+Needs diffusers, scikit-image and torch.
 """
 
 import shutil
@@ -23,7 +24,7 @@ Posterior = dict[str, Any]
 
 def photograph(side: int) -> Any:
     """The photograph at a size, with channels first and values from -1 to 1."""
-    pixels = transform.resize(data.astronaut(), (side, side), anti_aliasing=True)
+    pixels = transform.resize(data.coffee()[:, 100:500], (side, side), anti_aliasing=True)
     return torch.tensor(2 * pixels - 1, dtype=torch.float32).permute(2, 0, 1)
 
 
