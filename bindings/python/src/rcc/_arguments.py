@@ -42,7 +42,7 @@ def seed_number(seed: object) -> int:
     if seed is None:
         raise ArgumentError(
             "seed is required: messages that share a seed have correlated samples, so give each"
-            " its own, such as seed=(round, client). A message written without one needs seed=0"
+            " its own, such as seed=(round, client). Earlier releases took seed=0 if none was given"
         )
     if not (isinstance(seed, tuple) and seed):
         return integer(seed, "seed")

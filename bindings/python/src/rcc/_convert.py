@@ -125,7 +125,7 @@ def _from_array(array: NDArray[Any], name: str, at: Index) -> Reals:
     if not array.size:
         raise element_error(name, at, f"has dtype {dtype}, but must hold real numbers")
     if dtype.kind == "O" and any(hasattr(array.item(), key) for key in ("cdf", "log_prob", "rvs")):
-        remedy = "give it to `rcc.encode` or `Encoder.send`, and a prior to `rcc.decode`"
+        remedy = "distributions go to `rcc.encode`, `rcc.decode`, `rcc.rate` and `Encoder.send`"
         raise element_error(name, at, f"is a distribution, but must be an array: {remedy}")
     index = _first(array.imag != 0) if dtype.kind == "c" else (0,) * array.ndim
     found = describe(array.item(index))
