@@ -109,6 +109,14 @@ impl Law {
         if law.is_constant() {
             return Ok(law);
         }
+        // Between bounds any closer, floats have too few digits to hold a density.
+        if law.high - law.low < 1e-300 {
+            let cause = format!(
+                "the bounds {:e} and {:e} are under 1e-300 apart",
+                law.low, law.high
+            );
+            return Err(Error::LimitExceeded(cause));
+        }
         if let Kind::Custom(custom) = &law.kind {
             let (location, scale) = law.location_and_scale();
             for x in (-64..=64).map(|step| location + scale * (f64::from(step) / 8.0).sinh()) {

@@ -111,6 +111,11 @@ fn problems_beyond_the_limits() {
         (vec![integer_uniform(-1e15, 1e15); 100], 0.0),
         (vec![gamma(2.0, 1.0).at_least(1e13); 2], 2e13 + 1.0),
         (vec![beta(0.5, 0.5); 2], 1.0),
+        (
+            vec![beta(0.5, 2.0).at_most(1.5e-323), normal(1.0, 1.0)],
+            1.0,
+        ),
+        (vec![gamma(2.0, 2.0).at_most(1e-310), normal(1.0, 1.0)], 1.0),
     ];
     for (priors, total) in cases {
         assert!(
