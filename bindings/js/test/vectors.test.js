@@ -4,7 +4,15 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Decoder, Encoder, EndedError, init, MessageError } from "rcc-codec";
+import {
+  Decoder,
+  Encoder,
+  EndedError,
+  init,
+  MessageError,
+  StepsError,
+  VersionError,
+} from "rcc-codec";
 
 await init();
 
@@ -22,7 +30,8 @@ function parse(paragraph) {
     return { ...Object.fromEntries(pairs.map((pair) => pair.split("="))), word };
   });
   const data = Buffer.from(steps.pop().hex, "hex");
-  return { ...head, steps, data, options: { seed: BigInt(head.seed), check: head.check === "on" } };
+  const options = { seed: BigInt(head.seed), check: head.check === "on" };
+  return { ...head, steps, data, options, anyPrior: head.any_prior === "on" };
 }
 
 function array(line, key, each = 1) {
@@ -110,26 +119,44 @@ function run(coder, line) {
   }
 }
 
-function decode({ steps, data, options }) {
-  const decoder = new Decoder(data, options);
+function decode({ steps, data, options, anyPrior }) {
+  const decoder = new Decoder(data, { ...options, anyPrior });
   const hashes = steps.map((line) => run(decoder, line));
   assert.equal(decoder.finish(), data.length);
   return hashes;
 }
 
-function decodeByteByByte({ steps, data, options }) {
-  const decoder = new Decoder(new Uint8Array(), { ...options, partial: true });
-  let fed = 0;
-  const hashes = [];
-  while (hashes.length < steps.length) {
+const CLASSES = { version: VersionError, steps: StepsError, method: StepsError, ended: EndedError };
+const errorName = ({ reason }) => reason && (CLASSES[reason] ?? MessageError).name;
+
+/** Gives a decoder the next piece whenever it has ended. */
+function checkFed(vector) {
+  const { name, steps, data, options, anyPrior, piece = 1 } = vector;
+  const decoder = new Decoder(new Uint8Array(), { ...options, anyPrior, partial: true });
+  const [hashes, needs] = [[], []];
+  let [fed, failure] = [0, undefined];
+  while (!failure && needs.length <= steps.length) {
     try {
-      hashes.push(run(decoder, steps[hashes.length]));
+      if (hashes.length < steps.length) hashes.push(run(decoder, steps[hashes.length]));
+      else decoder.finish();
     } catch (error) {
-      if (!(error instanceof EndedError) || fed === data.length) throw error;
-      decoder.feed(data.subarray(fed, ++fed));
+      failure = error;
     }
+    if (failure instanceof EndedError && fed < data.length) {
+      const bytes = data.subarray(fed, fed + Number(piece));
+      [fed, failure] = [fed + bytes.length, undefined];
+      try {
+        decoder.feed(bytes);
+        continue;
+      } catch (error) {
+        failure = error;
+      }
+    }
+    needs.push(fed);
   }
-  return hashes;
+  assert.deepEqual(hashes, steps.map((line) => line.sha256).filter(Boolean), name);
+  assert.equal(failure?.name, errorName(vector), name);
+  if (vector.needs) assert.equal(needs.join(), vector.needs, name);
 }
 
 function encode(vector) {
@@ -141,21 +168,20 @@ function encode(vector) {
   assert.deepEqual(decode({ ...vector, data }), hashes, name);
 }
 
-const CLASSES = { version: "VersionError", steps: "StepsError", method: "StepsError" };
 let encoded = 0;
 
 for (const version of readdirSync(FOLDER).filter((name) => /^v\d+$/.test(name))) {
   for (const file of readdirSync(new URL(version, FOLDER))) {
     test(`${version}/${file}`, () => {
       for (const vector of read(`${version}/${file}`).trim().split("\n\n").map(parse)) {
+        if (file === "cuts.txt" || file === "streams.txt") checkFed(vector);
+        if (file === "cuts.txt") continue;
         if (file === "refused.txt") {
-          const name = CLASSES[vector.reason] ?? MessageError.name;
-          assert.throws(() => decode(vector), { name }, vector.name);
+          assert.throws(() => decode(vector), { name: errorName(vector) }, vector.name);
           continue;
         }
         const recorded = vector.steps.map((line) => line.sha256);
         assert.deepEqual(decode(vector), recorded, vector.name);
-        if (file === "streams.txt") assert.deepEqual(decodeByteByByte(vector), recorded);
         if (version !== "v1" && file !== "decoded.txt") {
           encode(vector);
           encoded++;
